@@ -1,0 +1,46 @@
+package volume
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Errors for [errors.Is]. Failures of the operating system, such as
+// [io/fs.ErrNotExist], are wrapped as they are.
+var (
+	// ErrUnsupported marks a format, or a valid variant of one, that is not read.
+	ErrUnsupported = errors.New("unsupported")
+	// ErrCorrupt marks a malformed or contradictory header, or damaged data.
+	ErrCorrupt = errors.New("corrupt")
+	// ErrTruncated marks a file that holds less than its header describes.
+	ErrTruncated = errors.New("truncated")
+	// ErrTooLarge marks a size past this package's limits or the machine's memory.
+	ErrTooLarge = errors.New("too large")
+	// ErrChoiceNeeded means that Options.Select is missing or matches nothing.
+	// The message lists the choices.
+	ErrChoiceNeeded = errors.New("choice needed")
+	// ErrLayoutNeeded means that a file without a known header needs
+	// Options.Dims and Options.Type.
+	ErrLayoutNeeded = errors.New("layout needed")
+	// ErrOutOfRange marks a frame, plane, voxel, factor or option that cannot exist.
+	ErrOutOfRange = errors.New("out of range")
+)
+
+func unsupported(format string, args ...any) error { return failure(ErrUnsupported, format, args...) }
+func corrupt(format string, args ...any) error     { return failure(ErrCorrupt, format, args...) }
+func truncated(format string, args ...any) error   { return failure(ErrTruncated, format, args...) }
+func tooLarge(format string, args ...any) error    { return failure(ErrTooLarge, format, args...) }
+func outOfRange(format string, args ...any) error  { return failure(ErrOutOfRange, format, args...) }
+
+func failure(kind error, format string, args ...any) error {
+	return kindError{kind, fmt.Sprintf(format, args...)}
+}
+
+// kindError is a cause that is already filed under one of the sentinels.
+type kindError struct {
+	kind  error
+	cause string
+}
+
+func (e kindError) Error() string { return e.kind.Error() + ": " + e.cause }
+func (e kindError) Unwrap() error { return e.kind }

@@ -1,0 +1,115 @@
+package volume
+
+import (
+	"fmt"
+	"io/fs"
+	"sync"
+)
+
+// Options adjust how a file is opened. The zero value suits any file that has
+// a header and one scalar array.
+type Options struct {
+	// Select picks an array, series or component by its name or number, as
+	// listed in an [ErrChoiceNeeded] message.
+	Select string
+	// Dims and Type describe a raw file, in place of what its name says. With
+	// both set, any file is read as raw.
+	Dims [3]int
+	Type Type
+	// Spacing replaces the file's spacing along each axis where it is not 0.
+	// Directions and the first voxel's position are kept.
+	Spacing [3]float64
+	// Progress is called every few megabytes of a read, on the reading
+	// goroutine, with that read's voxel bytes. It must not read or close the File.
+	Progress func(done, total int64)
+}
+
+// source delivers the voxels that a format's parser has located.
+type source interface {
+	// readPlanes appends planes [z0, z1) of a frame to out.
+	readPlanes(out *sink, frame, z0, z1 int) error
+	close()
+}
+
+// File is an open volume. It is safe for concurrent use; reads take turns.
+type File struct {
+	path     string
+	header   Header
+	progress func(done, total int64)
+
+	mu     sync.Mutex
+	source source // nil once closed
+}
+
+// Open reads the header of a volume file, or of the DICOM series in a folder.
+// The voxels are read on demand, so the files must stay in place until Close.
+func Open(path string, opts Options) (*File, error) {
+	f := &File{path: path, progress: opts.Progress}
+	var err error
+	if f.header, f.source, err = (&request{path: path, Options: opts}).open(); err != nil {
+		return nil, f.named(err)
+	}
+	return f, nil
+}
+
+// Header describes the whole volume.
+func (f *File) Header() Header { return f.header }
+
+// Close releases the file. It may be called again, and grids stay valid.
+func (f *File) Close() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.source != nil {
+		f.source.close()
+		f.source = nil
+	}
+	return nil
+}
+
+// ReadFrame reads one whole frame, counted from 0.
+func (f *File) ReadFrame(frame int) (*Grid, error) {
+	return f.ReadSlab(frame, 0, f.header.Dims[2])
+}
+
+// ReadSlab reads planes [z0, z1) of a frame. The grid's Dims and Affine
+// describe the slab. Compressed data is decoded once if slabs and frames are
+// read in ascending order; going back starts it again.
+func (f *File) ReadSlab(frame, z0, z1 int) (*Grid, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := f.checkRead(frame, z0, z1); err != nil {
+		return nil, f.named(err)
+	}
+	g := &Grid{Header: f.header}
+	g.Frames, g.Dims[2] = 1, z1-z0
+	g.moveOrigin(vec3{0, 0, float64(z0)})
+	out, err := newSink(g.planeBytes()*int64(z1-z0), f.progress)
+	if err == nil {
+		err = f.source.readPlanes(out, frame, z0, z1)
+	}
+	if err != nil {
+		return nil, f.named(err)
+	}
+	out.report(out.total)
+	g.Data = out.data
+	return g, nil
+}
+
+func (f *File) checkRead(frame, z0, z1 int) error {
+	switch {
+	case f.source == nil:
+		return fs.ErrClosed
+	case frame < 0 || frame >= f.header.Frames:
+		return outOfRange("frame %d; the frames are 0 to %d", frame, f.header.Frames-1)
+	case z0 < 0 || z0 >= z1 || z1 > f.header.Dims[2]:
+		return outOfRange("planes [%d, %d) of %d", z0, z1, f.header.Dims[2])
+	}
+	return nil
+}
+
+func (f *File) named(err error) error {
+	if pathErr, ok := err.(*fs.PathError); ok && pathErr.Path == f.path {
+		return err
+	}
+	return fmt.Errorf("%s: %w", f.path, err)
+}

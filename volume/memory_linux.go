@@ -1,0 +1,13 @@
+package volume
+
+import "syscall"
+
+// machineMemory returns RAM plus swap. Allocating more would kill the process,
+// because Go cannot recover from a failed allocation.
+func machineMemory() int64 {
+	var info syscall.Sysinfo_t
+	if syscall.Sysinfo(&info) != nil {
+		return maxBytes
+	}
+	return (int64(info.Totalram) + int64(info.Totalswap)) * int64(info.Unit)
+}
