@@ -33,9 +33,7 @@ func (a *array) gather(dst []byte, offset, stride int64) error {
 		if err := a.readAt(a.scratch[:(n-1)*stride+size], offset); err != nil {
 			return err
 		}
-		for i := range n {
-			copy(dst[i*size:][:size], a.scratch[i*stride:])
-		}
+		gatherValues(dst[:n*size], a.scratch, int(size), int(stride))
 		dst, offset = dst[n*size:], offset+n*stride
 	}
 	return nil

@@ -29,11 +29,17 @@ var formats = []struct {
 }{
 	{openNRRD, startsWith("NRRD"), []string{".nrrd", ".nhdr"}},
 	{openNIfTI, isNIfTI, []string{".nii", ".hdr"}},
+	{openNumPy, isNumPy, []string{".npy"}},
+	{openVTK, startsWith("# vtk"), []string{".vtk"}},
+	{openDICOMFile, hasDICOMPrefix, []string{".dcm", ".dicom", ".ima"}}, // before TIFF: a file can be both
+	{openTIFF, isTIFF, []string{".tif", ".tiff"}},
+	{openVTI, isVTKXML, []string{".vti"}},
+	{openMetaImage, isMetaImage, []string{".mha", ".mhd"}},
 }
 
 func startsWith(magic string) func([]byte) bool {
 	return func(head []byte) bool {
-		head = bytes.TrimLeft(head, byteOrderMark+" \t\r\n")
+		head = bytes.TrimSpace(bytes.TrimPrefix(head, []byte(byteOrderMark)))
 		return len(head) >= len(magic) && strings.EqualFold(string(head[:len(magic)]), magic)
 	}
 }
@@ -51,14 +57,16 @@ func (r *request) open() (Header, source, error) {
 	if err != nil {
 		return Header{}, nil, err
 	}
-	r.size = info.Size()
-	if r.file, err = openRegular(r.path); err != nil {
-		return Header{}, nil, err
-	}
-	defer release(r.file)
-	parse, err := r.detect()
-	if err != nil {
-		return Header{}, nil, err
+	parse := openDICOMFolder
+	if !info.IsDir() {
+		r.size = info.Size()
+		if r.file, err = openRegular(r.path); err != nil {
+			return Header{}, nil, err
+		}
+		defer release(r.file)
+		if parse, err = r.detect(); err != nil {
+			return Header{}, nil, err
+		}
 	}
 	h, s, err := parse(r)
 	if err != nil {
@@ -101,8 +109,10 @@ func (r *request) detect() (parser, error) {
 	if r.Dims != [3]int{} && r.Type != 0 || extension == ".raw" {
 		return openRaw, nil
 	}
-	if _, err := r.sibling(".hdr"); extension == ".img" && err == nil {
-		return openNIfTI, nil
+	if extension == ".img" {
+		if _, err := r.sibling(".hdr"); err == nil {
+			return openNIfTI, nil
+		}
 	}
 	content, err := plainOrGzipped(r.path)
 	if err != nil {
@@ -112,10 +122,8 @@ func (r *request) detect() (parser, error) {
 	if len(head) == 0 && err != nil {
 		return nil, err
 	}
-	if content.encoding == gzipped {
-		if isNIfTI(head) || extension == ".nii" || extension == ".hdr" {
-			return openNIfTI, nil
-		}
+	if content.encoding == gzipped && (isNIfTI(head) || extension == ".nii" || extension == ".hdr") {
+		return openNIfTI, nil
 	}
 	for _, format := range formats {
 		if !format.recognise(head) {
@@ -133,6 +141,9 @@ func (r *request) detect() (parser, error) {
 		if slices.Contains(format.extensions, extension) {
 			return format.parse, nil
 		}
+	}
+	if isBareDICOM(head) {
+		return openDICOMFile, nil
 	}
 	return openRaw, nil
 }

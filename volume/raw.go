@@ -50,11 +50,11 @@ func openRaw(r *request) (Header, source, error) {
 	if err != nil {
 		return h, nil, err
 	}
-	data := region{path: r.path}
+	// With no header, the size is the only evidence that the layout is right.
+	data := region{path: r.path, exact: true}
 	if hasGzipName(r.path) {
 		data.encoding = gzipped
 	} else if r.size > l.bytes {
-		// With no header, the size is the only evidence that the layout is right.
 		return h, nil, corrupt("the file has %d bytes, but %dx%dx%d of %v takes %d",
 			r.size, sizes[0], sizes[1], sizes[2], h.Type, l.bytes)
 	}

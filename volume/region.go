@@ -42,6 +42,7 @@ type region struct {
 	encoding encoding
 	skip     int64 // decoded bytes before the values, or atEnd
 	textType Type  // what numberText decodes to
+	exact    bool  // nothing may follow compressed values
 }
 
 // check refuses a region whose file is too short for size bytes of values.

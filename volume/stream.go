@@ -17,6 +17,8 @@ type stream struct {
 	verified bool
 	// checksummed says that each part ends with a checksum.
 	checksummed bool
+	// exact forbids more data before that checksum.
+	exact bool
 
 	reader   io.ReadCloser
 	part     int
@@ -36,6 +38,7 @@ func newStream(size int64, regions ...region) (*stream, error) {
 		partSize:    partSize,
 		verified:    e == plain,
 		checksummed: e == gzipped || e == zlibbed || e == bzipped,
+		exact:       regions[0].exact,
 		openPart:    func(part int) (io.ReadCloser, error) { return regions[part].open(partSize) },
 	}, nil
 }
@@ -71,7 +74,11 @@ func (s *stream) readPart(dst []byte, part int, position int64) error {
 	}
 	// A decompressor tests its checksum only when asked for more. Padding
 	// after a gzip member is harmless.
-	if _, err = io.CopyN(io.Discard, s.reader, bufferBytes); err == io.EOF || errors.Is(err, gzip.ErrHeader) {
+	extra, err := io.CopyN(io.Discard, s.reader, bufferBytes)
+	if extra > 0 && s.exact {
+		return corrupt("more data than the %d bytes that the dimensions and type take", s.partSize)
+	}
+	if err == io.EOF || errors.Is(err, gzip.ErrHeader) {
 		return nil
 	}
 	return err

@@ -49,6 +49,27 @@ func swapBytes(data []byte, size int) {
 	}
 }
 
+// gatherValues fills dst with values of the given size that lie stride bytes
+// apart in src.
+func gatherValues(dst, src []byte, size, stride int) {
+	switch size {
+	case 1:
+		gatherEvery(dst, src, stride)
+	case 2:
+		gatherEvery(view[uint16](dst), view[uint16](src), stride/2)
+	case 4:
+		gatherEvery(view[uint32](dst), view[uint32](src), stride/4)
+	case 8:
+		gatherEvery(view[uint64](dst), view[uint64](src), stride/8)
+	}
+}
+
+func gatherEvery[T integer](dst, src []T, step int) {
+	for i := range dst {
+		dst[i] = src[i*step]
+	}
+}
+
 // decode fills dst from the first len(dst) values of src.
 func (t Type) decode(dst []float64, src []byte) {
 	switch t {
