@@ -36,6 +36,8 @@ type Context struct {
 
 	handle      handle
 	marker      marker
+	transfers   transfers
+	draws       draws
 	destroyed   atomic.Bool
 	extensions  map[string]bool
 	drawBuffers int
@@ -89,6 +91,8 @@ func describe(h handle) (*Context, error) {
 		Renderer:   gl.GoStr(gl.GetString(gl.RENDERER)),
 		Version:    gl.GoStr(gl.GetString(gl.VERSION)),
 		handle:     h,
+		transfers:  loadTransfers(h),
+		draws:      loadDraws(h),
 		extensions: map[string]bool{},
 	}
 	var err error
@@ -185,4 +189,9 @@ func (c *Context) indexed64(pname, index uint32) int {
 	c.longs[0] = 0
 	gl.GetInteger64i_v(pname, index, &c.longs[0])
 	return int(c.longs[0])
+}
+
+// IndexedInt returns the first value of glGetIntegeri_v.
+func (c *Context) IndexedInt(pname uint32, index int) int32 {
+	return int32(c.indexed(pname, uint32(index)))
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
 )
 
 // ErrMapped means that OpenGL was asked to use an object that CUDA holds.
@@ -55,6 +57,32 @@ func (c *Context) CheckUnmapped(o Object) error {
 	defer c.mapped.Unlock()
 	if slices.Contains(c.mapped.objects, o) {
 		return fmt.Errorf("%s %d is %w", o.Kind, o.Name, ErrMapped)
+	}
+	return nil
+}
+
+// CheckTargetUnmapped returns ErrMapped while CUDA has mapped a colour
+// attachment of the draw framebuffer. The context must be current.
+func (c *Context) CheckTargetUnmapped() error {
+	c.mapped.Lock()
+	none := len(c.mapped.objects) == 0
+	c.mapped.Unlock()
+	if none || c.Int(gl.DRAW_FRAMEBUFFER_BINDING) == 0 {
+		return nil
+	}
+	for i := range uint32(c.drawBuffers) {
+		gl.GetFramebufferAttachmentParameteriv(gl.DRAW_FRAMEBUFFER, gl.COLOR_ATTACHMENT0+i, gl.FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, &c.ints[0])
+		kind := Texture
+		switch c.ints[0] {
+		case gl.NONE:
+			continue
+		case gl.RENDERBUFFER:
+			kind = Renderbuffer
+		}
+		gl.GetFramebufferAttachmentParameteriv(gl.DRAW_FRAMEBUFFER, gl.COLOR_ATTACHMENT0+i, gl.FRAMEBUFFER_ATTACHMENT_OBJECT_NAME, &c.ints[0])
+		if err := c.CheckUnmapped(Object{kind, uint32(c.ints[0])}); err != nil {
+			return err
+		}
 	}
 	return nil
 }
