@@ -1,0 +1,55 @@
+LINT_VERSION := v2.15.0
+NVRTC_VERSION := 12.0.76
+
+LINT := .tools/golangci-lint
+NVRTC := .tools/nvrtc/lib/libnvrtc.so.12
+
+.PHONY: build run test lint ptx dist gpu-bundle tools clean
+
+# bin/cugl
+build:
+	@scripts/setup build
+	go build -o bin/cugl ./cmd/cugl
+
+# Opens the viewer, or writes cugl.png if there is no display.
+run: build
+	@scripts/setup run
+	@if [ -n "$$DISPLAY" ]; then bin/cugl view; else \
+		bin/cugl render -o cugl.png && echo "There is no display, so the picture is in cugl.png."; fi
+
+# Tests that need NVRTC find the copy that 'make ptx' installed, if there is one.
+test:
+	@scripts/setup build run test
+	$(if $(wildcard $(NVRTC)),CUGL_NVRTC="$${CUGL_NVRTC:-$(CURDIR)/$(NVRTC)}" )go test ./...
+
+lint: tools
+	@scripts/setup build
+	go vet ./...
+	$(LINT) run ./...
+
+# Regenerates the committed PTX, which needs no GPU.
+ptx: $(NVRTC)
+	@scripts/setup build
+	CUGL_NVRTC="$(CURDIR)/$(NVRTC)" go generate ./...
+
+# dist/cugl-linux-amd64.tar.gz
+dist:
+	@scripts/setup build run
+	scripts/dist
+
+# dist/gpu-bundle.tar.xz: tests, benchmarks and demos for a GPU host without Go.
+gpu-bundle:
+	@scripts/setup build bundle
+	scripts/gpu-bundle
+
+tools:
+	@$(LINT) version 2>/dev/null | grep -qF " $(LINT_VERSION:v%=%) " || \
+		GOBIN="$(CURDIR)/.tools" nice go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(NVRTC):
+	@command -v micromamba >/dev/null || { \
+		echo "NVRTC is installed with micromamba, which is missing: see https://mamba.readthedocs.io to get it." >&2; exit 1; }
+	micromamba create -y -q -p "$(CURDIR)/.tools/nvrtc" -c conda-forge cuda-nvrtc=$(NVRTC_VERSION)
+
+clean:
+	rm -rf bin dist cugl.png
