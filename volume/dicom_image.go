@@ -102,7 +102,10 @@ func (d *dicomFile) images() []*dicomImage {
 	if pixels.refusal != nil {
 		frames = 1
 	}
-	offsets := d.floats("GridFrameOffsetVector", frames, 0)
+	var offsets []float64
+	if frames > 1 && d.has("GridFrameOffsetVector") {
+		offsets = d.floats("GridFrameOffsetVector", frames, 0)
+	}
 	images := make([]*dicomImage, frames)
 	common := newDICOMImage(pixels, &d.fields)
 	for i := range images {
@@ -117,7 +120,7 @@ func (d *dicomFile) images() []*dicomImage {
 		// Frames without positions of their own follow the first along the normal.
 		if frames > 1 && (i >= len(d.perFrame) || !d.perFrame[i].has("ImagePositionPatient")) {
 			distance := float64(i) * image.spacing[2]
-			if d.has("GridFrameOffsetVector") {
+			if offsets != nil {
 				distance = offsets[i] - offsets[0]
 			}
 			image.position = image.position.add(image.normal().scale(distance))

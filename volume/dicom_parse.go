@@ -3,6 +3,7 @@ package volume
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"io"
 	"path/filepath"
 	"strconv"
@@ -172,7 +173,7 @@ func (p *dicomParser) parse() error {
 		p.in, p.offset, p.explicit = bufio.NewReader(flate.NewReader(p.in)), 0, true
 	}
 	for p.pixelTag == 0 {
-		if _, err := p.in.Peek(1); err == io.EOF {
+		if _, err := p.in.Peek(1); errors.Is(err, io.EOF) {
 			return nil
 		}
 		if _, err := p.element(&p.fields, 0); err != nil {

@@ -1,6 +1,7 @@
 package volume
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"sync"
@@ -108,7 +109,7 @@ func (f *File) checkRead(frame, z0, z1 int) error {
 }
 
 func (f *File) named(err error) error {
-	if pathErr, ok := err.(*fs.PathError); ok && pathErr.Path == f.path {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == f.path {
 		return err
 	}
 	return fmt.Errorf("%s: %w", f.path, err)

@@ -143,7 +143,7 @@ func TestReducedAgainstBruteForce(t *testing.T) {
 		values, boxes := make([]float64, dims[0]*dims[1]*dims[2]), map[[3]int][]float64{}
 		for i := range values {
 			box := [3]int{i % dims[0] / factor, i / dims[0] % dims[1] / factor, i / dims[0] / dims[1] / factor}
-			values[i], boxes[box] = math.NaN(), boxes[box]
+			values[i], boxes[box] = math.NaN(), slices.Clip(boxes[box]) // an empty box counts too
 			if random.IntN(3) > 0 {
 				values[i] = float64(random.IntN(99))
 				boxes[box] = append(boxes[box], values[i])

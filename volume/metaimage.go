@@ -1,6 +1,7 @@
 package volume
 
 import (
+	"errors"
 	"io"
 	"regexp"
 	"strconv"
@@ -74,9 +75,9 @@ func openMetaImage(r *request) (Header, source, error) {
 // file: fields added below it by hand still count.
 func readMetaHeader(file io.ReaderAt) (*metaHeader, error) {
 	m := &metaHeader{}
-	for lines := newLineReader(file, 0); ; {
+	for lines := newLineReader(file); ; {
 		line, err := lines.nextFilled()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return m, nil
 		}
 		if err != nil {

@@ -2,6 +2,7 @@ package volume
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"math"
 	"regexp"
@@ -81,7 +82,7 @@ func openNRRD(r *request) (Header, source, error) {
 }
 
 func readNRRDHeader(r *request) (*nrrdHeader, error) {
-	lines := newLineReader(r.file, 0)
+	lines := newLineReader(r.file)
 	magic, err := lines.nextFilled()
 	if err != nil {
 		return nil, readFailure(err)
@@ -96,7 +97,7 @@ func readNRRDHeader(r *request) (*nrrdHeader, error) {
 	for {
 		line, err := lines.next()
 		n.dataOffset = lines.offset
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return n, nil
 		}
 		if err != nil {
@@ -347,7 +348,7 @@ func (r *region) skipLines(count int) error {
 		r.offset += int64(len(piece))
 		if err == nil {
 			count--
-		} else if err != bufio.ErrBufferFull {
+		} else if !errors.Is(err, bufio.ErrBufferFull) {
 			return readFailure(err)
 		}
 	}

@@ -26,6 +26,7 @@ func nrrdExamples() []example {
 		{name: "text ignores endian", file: replace(head, "little", "big") + "encoding: ascii\n\n" + spell(scan("xyz"))},
 		{name: "as typed on Windows", file: "\ufeffNRRD0004\r\n\r\nType: Unsigned  Short \r\nDIMENSION:3\r\n\r\n" +
 			"sizes:\t5  4 3\r\nEncoding: TEXT\r\n\r\n" + replace(spell(scan("xyz")), " ", ",\r\n")},
+		{name: "CR line ends", file: replace(raw+"byte skip: 1\n\n", "\n", "\r") + "\n" + voxels},
 		{name: "bzip2", file: head + "encoding: bz2\n\n" + bzippedScan},
 		{name: "skips around gzip", file: head + "encoding: gz\nline skip: 2\nbyte skip: 3\n\na\nb\n" + gz("pad"+voxels)},
 		{name: "end of raw", file: raw + "byte skip: -1\n\npad" + voxels},

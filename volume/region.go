@@ -201,8 +201,5 @@ func readFailure(err error) error {
 
 // inFile names the one of several files in which err was found.
 func inFile(path string, err error) error {
-	if _, ok := err.(*fs.PathError); ok || err == nil {
-		return err
-	}
 	return fmt.Errorf("%s: %w", filepath.Base(path), err)
 }

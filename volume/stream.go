@@ -78,7 +78,7 @@ func (s *stream) readPart(dst []byte, part int, position int64) error {
 	if extra > 0 && s.exact {
 		return corrupt("more data than the %d bytes that the dimensions and type take", s.partSize)
 	}
-	if err == io.EOF || errors.Is(err, gzip.ErrHeader) {
+	if errors.Is(err, io.EOF) || errors.Is(err, gzip.ErrHeader) {
 		return nil
 	}
 	return err

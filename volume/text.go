@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -21,26 +22,35 @@ type lineReader struct {
 	in     *bufio.Reader
 	offset int64
 	used   int // bytes returned as lines
+	ending byte
 }
 
-func newLineReader(file io.ReaderAt, offset int64) *lineReader {
-	return &lineReader{in: readerFrom(file, offset), offset: offset}
+// The first line decides how lines end. Accepting either ending throughout
+// would take a first voxel of 10 for the rest of a CR LF.
+var endsWithCR = regexp.MustCompile(`^[^\r\n]*\r+[^\r\n]`)
+
+func newLineReader(file io.ReaderAt) *lineReader {
+	r := &lineReader{in: readerFrom(file, 0), ending: '\n'}
+	if head, _ := r.in.Peek(sniffBytes); endsWithCR.Match(head) { // next reports read errors
+		r.ending = '\r'
+	}
+	return r
 }
 
 // next returns a line without the space around it, or io.EOF.
 func (r *lineReader) next() (string, error) {
 	var line []byte
 	for {
-		piece, err := r.in.ReadSlice('\n')
+		piece, err := r.in.ReadSlice(r.ending)
 		line = append(line, piece...)
 		r.offset += int64(len(piece))
 		if r.used += len(piece); r.used > maxHeaderBytes {
 			return "", tooLarge("a text header of more than %d MiB", maxHeaderBytes>>20)
 		}
-		if err == nil || err == io.EOF && len(line) > 0 {
+		if err == nil || errors.Is(err, io.EOF) && len(line) > 0 {
 			return strings.TrimSpace(strings.TrimPrefix(string(line), byteOrderMark)), nil
 		}
-		if err != bufio.ErrBufferFull {
+		if !errors.Is(err, bufio.ErrBufferFull) {
 			return "", err
 		}
 	}
@@ -59,7 +69,7 @@ func (r *lineReader) nextFilled() (string, error) {
 func (r *lineReader) rest() (lines []string, err error) {
 	for {
 		line, err := r.nextFilled()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return lines, nil
 		}
 		if err != nil {

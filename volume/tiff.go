@@ -181,7 +181,7 @@ func (s *tiffStack) stream(path string, t tiffFile, voxel Type, pageBytes int64)
 // describeStack returns the axes that the pages run along and their product,
 // and sets what the first page's description says of spacing and values.
 func describeStack(h *Header, first *ifd, pages int) (axes []axis, images int, err error) {
-	raw, _ := first.field(tagDescription)
+	raw, _ := first.field(tagDescription, maxHeaderBytes)
 	text := strings.TrimRight(string(raw), "\x00")
 	var f fields
 	switch {

@@ -3,6 +3,7 @@ package volume
 import (
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"io"
 	"math"
 	"slices"
@@ -44,7 +45,7 @@ func omeAxes(h *Header, text string, samples, pages int) ([]axis, error) {
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	for {
 		token, err := decoder.RawToken()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
@@ -92,8 +93,9 @@ func omeAxes(h *Header, text string, samples, pages int) ([]axis, error) {
 // says. Pages without one are planes.
 func shapedAxes(text string, page tiffShape, pages int) []axis {
 	var described struct {
-		Shape []int
-		Axes  string
+		Shape     []int
+		Axes      string
+		Truncated bool // one directory stands for all pages
 	}
 	planes := spaceAxes(pages)
 	inPage := 2 + min(1, page.samples-1)
@@ -107,7 +109,7 @@ func shapedAxes(text string, page tiffShape, pages int) []axis {
 			axes[i].role = map[byte]axisRole{'T': frameAxis, 'C': componentAxis}[described.Axes[i]]
 		}
 	}
-	if images != pages { // it describes only the first of several writes
+	if images != pages && !described.Truncated { // it describes only the first of several writes
 		return planes
 	}
 	slices.Reverse(axes)

@@ -122,7 +122,7 @@ func (t *tiffFile) readIFD(offset int64) (*ifd, error) {
 }
 
 // field returns a tag's bytes and the size of each value, or nil.
-func (d *ifd) field(tag uint16) (data []byte, size int64) {
+func (d *ifd) field(tag uint16, mostValues int64) (data []byte, size int64) {
 	for entry := range slices.Chunk(d.entries, int(4+2*d.offsetSize)) {
 		if d.order.Uint16(entry) != tag || d.err != nil {
 			continue
@@ -131,6 +131,10 @@ func (d *ifd) field(tag uint16) (data []byte, size int64) {
 			return nil, 1
 		}
 		length, value := size*d.unsigned(entry[4:4+d.offsetSize]), entry[4+d.offsetSize:]
+		if length > size*mostValues {
+			d.err = tooLarge("%d values in TIFF tag %d; the limit is %d", length/size, tag, mostValues)
+			return nil, 1
+		}
 		if length <= d.offsetSize {
 			return value[:length], size
 		}
@@ -141,8 +145,8 @@ func (d *ifd) field(tag uint16) (data []byte, size int64) {
 	return nil, 1
 }
 
-func (d *ifd) list(tag uint16) []int64 {
-	data, size := d.field(tag)
+func (d *ifd) list(tag uint16, mostValues int64) []int64 {
+	data, size := d.field(tag, mostValues)
 	values := make([]int64, 0, int64(len(data))/size)
 	for value := range slices.Chunk(data, int(size)) {
 		values = append(values, d.unsigned(value))
@@ -152,7 +156,7 @@ func (d *ifd) list(tag uint16) []int64 {
 
 // number returns a tag's value, which must be the same for every sample.
 func (d *ifd) number(tag uint16, fallback int) int {
-	values := d.list(tag)
+	values := d.list(tag, maxComponents)
 	if len(values) == 0 {
 		return fallback
 	}
@@ -164,7 +168,7 @@ func (d *ifd) number(tag uint16, fallback int) int {
 
 // pixelSize inverts a resolution. It is 1 where that is missing or zero.
 func (d *ifd) pixelSize(tag uint16) float64 {
-	data, size := d.field(tag)
+	data, size := d.field(tag, maxComponents)
 	if size != 8 || len(data) != 8 || d.unsigned(data[:4]) == 0 || d.unsigned(data[4:]) == 0 {
 		return 1
 	}

@@ -37,10 +37,10 @@ func (d *ifd) page(voxel Type) (*tiffPage, error) {
 		tiffShape: d.shape(), tiffFile: d.tiffFile, valueSize: voxel.Size(),
 		compression: d.number(tagCompression, tiffUncompressed), predictor: d.number(tagPredictor, 1),
 		blockWidth: d.number(tagTileWidth, 0), blockHeight: d.number(tagTileHeight, 0),
-		offsets: d.list(tagTileOffsets), lengths: d.list(tagTileBytes),
+		offsets: d.list(tagTileOffsets, maxAxis), lengths: d.list(tagTileBytes, maxAxis),
 	}
 	if len(p.offsets) == 0 {
-		p.offsets, p.lengths = d.list(tagStripOffsets), d.list(tagStripBytes)
+		p.offsets, p.lengths = d.list(tagStripOffsets, maxAxis), d.list(tagStripBytes, maxAxis)
 	}
 	if p.blockWidth == 0 {
 		p.blockWidth, p.blockHeight = p.width, min(p.height, d.number(tagRowsPerStrip, p.height))

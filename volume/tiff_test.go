@@ -167,6 +167,7 @@ func tiffExamples() []example {
 		{name: "ImageJ signed", file: with(tags{270: "ImageJ=1.54\ncf=0\nc0=-32768.0\nc1=1.0\n"}, "xyz"), intercept: -32768},
 		{name: "OME", file: with(tags{270: ome}, "xytz"), frames: 2, affine: diagonal(2, 3, 5)},
 		{name: "tifffile shape", file: with(tags{270: `{"shape": [2, 3, 4, 5]}`}, "xyzt"), frames: 2},
+		{name: "tifffile with one directory", file: tiffWriter{tags: tags{270: `{"shape": [3, 4, 5], "truncated": true}`}}.write(oneStrip(xyz))},
 		{name: "thumbnail", file: lastPage(extra(tags{254: uint16(0)}), 6, 0, 1)},
 		{name: "chosen stack", file: lastPage(extra(nil), 5, 0, 2), opts: Options{Select: "0"}},
 

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
+	"errors"
 	"io"
 	"strings"
 
@@ -190,7 +191,7 @@ func (z *inflater) reset(in io.Reader) (err error) {
 
 // finish reads on to the block's checksum.
 func (z *inflater) finish() error {
-	if _, err := io.CopyN(io.Discard, z.ReadCloser, bufferBytes); err != io.EOF {
+	if _, err := io.CopyN(io.Discard, z.ReadCloser, bufferBytes); !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil

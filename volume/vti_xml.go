@@ -56,7 +56,7 @@ func (r *markupReader) skipText() (filled bool, err error) {
 		}
 		r.offset += int64(len(text))
 		filled = filled || len(bytes.TrimSpace(text)) > 0
-		if err != bufio.ErrBufferFull {
+		if !errors.Is(err, bufio.ErrBufferFull) {
 			return filled, err
 		}
 	}
@@ -71,7 +71,7 @@ func readVTIDocument(file io.ReaderAt) (*vtiDocument, error) {
 	for {
 		start := in.offset
 		filled, err := in.skipText()
-		if err == io.EOF && len(open) == 0 {
+		if errors.Is(err, io.EOF) && len(open) == 0 {
 			return nil, corrupt("no VTKFile element")
 		}
 		if err != nil {

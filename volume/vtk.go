@@ -1,6 +1,7 @@
 package volume
 
 import (
+	"errors"
 	"io"
 	"net/url"
 	"strconv"
@@ -32,14 +33,15 @@ type vtkScanner struct {
 	lines  *lineReader
 	binary bool
 	fields
-	tuples int64 // of the current POINT_DATA or CELL_DATA; 0 before either
-	cells  bool
-	arrays []vtkArray
+	tuples     int64 // of the current POINT_DATA or CELL_DATA; 0 before either
+	cells      bool
+	arrays     []vtkArray
+	components int64 // of the latest array
 }
 
 func openVTK(r *request) (Header, source, error) {
 	h := newHeader("VTK")
-	v := &vtkScanner{request: r, lines: newLineReader(r.file, 0)}
+	v := &vtkScanner{request: r, lines: newLineReader(r.file)}
 	if err := v.scan(); err != nil {
 		return h, nil, readFailure(err)
 	}
@@ -112,7 +114,7 @@ func (v *vtkScanner) scan() error {
 	}
 	for {
 		line, err := v.lines.nextFilled()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			if len(v.arrays) == 0 {
 				return truncated("the file ends before any point or cell array")
 			}
@@ -246,15 +248,19 @@ func (v *vtkScanner) scanField(arrays int64) error {
 	return v.err
 }
 
-// skipMetadata reads to the empty line that ends the block.
+// skipMetadata reads to the empty line that ends the block. Components without
+// a name have empty lines too.
 func (v *vtkScanner) skipMetadata() error {
-	for {
+	for names := int64(0); ; {
 		line, err := v.lines.next()
-		if err != nil && err != io.EOF {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if line == "" {
+		if line == "" && names <= 0 {
 			return nil
+		}
+		if names--; strings.EqualFold(line, "COMPONENT_NAMES") {
+			names = v.components
 		}
 	}
 }
@@ -263,6 +269,7 @@ func (v *vtkScanner) scanArray(name, typeName string, components, tuples int64) 
 	if decoded, err := url.PathUnescape(name); err == nil {
 		name = decoded
 	}
+	v.components = components
 	t, isString := vtkTypes[strings.ToLower(typeName)], strings.EqualFold(typeName, "string")
 	switch {
 	case v.err != nil:
@@ -324,10 +331,10 @@ func (v *vtkScanner) skipValues(name string, t Type, count int64) error {
 	}
 	for seen, inWord := int64(0), false; seen < count; v.lines.offset++ {
 		b, err := v.lines.in.ReadByte()
-		if err == io.EOF && inWord && seen == count-1 {
+		if errors.Is(err, io.EOF) && inWord && seen == count-1 {
 			return nil
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return truncated("array %.40q has %d of %d values", name, seen, count)
 		}
 		if err != nil {

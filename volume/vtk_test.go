@@ -10,7 +10,7 @@ func vtkExamples() []example {
 	scalars := "SCALARS a unsigned_short\nLOOKUP_TABLE default\n" + voxels + "\n"
 	points := "POINT_DATA 60\n" + scalars
 	several := head + "FIELD FieldData 2\nTIME 1 1 double\n12345678\nnote 1 1 string\n\xc2hi\n" + points +
-		"METADATA\nINFORMATION 0\n\nLOOKUP_TABLE own 1\nrgba\nFIELD FieldData 1\nflow%20rate 3 60 unsigned_short\n" + pack(big, scan("cxyz"))
+		"METADATA\nCOMPONENT_NAMES\n\nINFORMATION 0\n\nLOOKUP_TABLE own 1\nrgba\nFIELD FieldData 1\nflow%20rate 3 60 unsigned_short\n" + pack(big, scan("cxyz"))
 	text := "# VTK DataFile Version 2.0\r\n\r\nascii\r\n\r\ndataset structured_points\r\n dimensions 5  4 3 \r\npoint_data 60\r\n" +
 		"vectors v int\r\n" + spell(scan("cxyz")) + "\r\nscalars a double 1\r\n" + spell(scan("xyz"))
 	return []example{
