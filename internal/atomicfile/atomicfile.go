@@ -1,0 +1,50 @@
+// Package atomicfile replaces files whole, so that a failure leaves the old one.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write gives write a temporary file beside path, and renames it on success.
+func Write(path string, write func(io.Writer) error) error {
+	temporary := filepath.Join(filepath.Dir(path), ".cugl-"+rand.Text())
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return failure(path, err)
+	}
+	err = write(file)
+	if closeErr := file.Close(); err == nil {
+		err = closeErr
+	}
+	if err == nil {
+		err = os.Rename(temporary, path)
+	}
+	if err != nil {
+		return errors.Join(failure(path, err), os.Remove(temporary))
+	}
+	return nil
+}
+
+// WriteBytes is Write for content that is already in memory.
+func WriteBytes(path string, content []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// failure keeps the temporary name out of the message.
+func failure(path string, err error) error {
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = onPath.Err
+	} else if onLink, ok := errors.AsType[*os.LinkError](err); ok {
+		err = onLink.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}

@@ -1,0 +1,149 @@
+package compile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/go-cugl/cugl/internal/driver/cpu"
+	"github.com/go-cugl/cugl/internal/driver/cpu/include"
+)
+
+var (
+	cxxLanguage = []string{"-x", "c++", "-std=gnu++17", "-I.", "-w"}
+	// -Bsymbolic keeps a kernel's variables from resolving to the C library's.
+	cxxLibrary = []string{
+		"-O2", "-shared", "-fPIC", "-fno-exceptions", "-fno-math-errno", "-fno-strict-aliasing", "-Wl,-Bsymbolic",
+	}
+
+	// An unsized shared array becomes a pointer into the launch's shared memory.
+	dynamicShared = regexp.MustCompile(
+		`extern\s+__shared__\s+(?:__align__\s*\([^;]*?\)\s+)?([^;\[]*?)\b(\w+)\s*\[\s*\]((?:\s*\[[^\];]+\])*)\s*;`)
+	lineMark = regexp.MustCompile(`(?m)^# \d+ "([^"\n]*)".*\n`)
+)
+
+// Unit is a source made ready for a C++ compiler. The translation unit is
+// Defines, an include of cugl_cpu.h, Body, then a cugl_kernel array of Table.
+type Unit struct {
+	Defines, Body, Table string
+	Kernels              []Signature
+}
+
+// Translate runs the preprocessor to find the kernels that the CPU will see.
+func Translate(source Source) (u Unit, err error) {
+	text, err := source.Flatten()
+	if err != nil {
+		return Unit{}, err
+	}
+	u.Body = dynamicShared.ReplaceAllStringFunc(text, func(declaration string) string {
+		return dynamicShared.ReplaceAllString(declaration, "thread_local $1(*const $2)$3 = (decltype($2))cugl::dynamic_shared;") +
+			strings.Repeat("\n", strings.Count(declaration, "\n"))
+	})
+	if u.Body != text {
+		u.Defines = "#define CUGL_DYNAMIC_SHARED\n"
+	}
+	expanded, err := cxx("#define CUGL_SCAN\n#include <cugl_cpu.h>\n"+u.Body, "-E")
+	if err != nil {
+		return Unit{}, err
+	}
+	own := ownLines(expanded, source)
+	if strings.Contains(own, "__syncthreads") {
+		u.Defines += "#define CUGL_BARRIERS\n"
+	}
+	u.Kernels = Scan(own)
+	for i, k := range u.Kernels {
+		u.Table += fmt.Sprintf("    cugl::entry<%s>::describe(%[1]q),\n", k.Entry)
+		for _, earlier := range u.Kernels[:i] {
+			if earlier.Entry == k.Entry {
+				return Unit{}, fmt.Errorf("%w: %s: two kernels are named %s", ErrCompile, source.Name, k.Name)
+			}
+		}
+	}
+	u.Table += "    {},\n"
+	return u, nil
+}
+
+// ownLines drops what system headers contributed to the preprocessor's output.
+func ownLines(expanded string, source Source) string {
+	var own strings.Builder
+	pieces := lineMark.Split(expanded, -1)[1:]
+	for i, mark := range lineMark.FindAllStringSubmatch(expanded, -1) {
+		if _, found := source.Files[mark[1]]; found || strings.Contains(mark[1], `\`) {
+			own.WriteString(pieces[i])
+		}
+	}
+	return own.String()
+}
+
+// Library is a shared object for the CPU device.
+type Library struct {
+	Path    string
+	Kernels []Signature
+}
+
+// ForCPU compiles source, or finds it in the cache.
+func ForCPU(source Source) (lib Library, err error) {
+	headers, err := cxxHeaders()
+	if err != nil {
+		return Library{}, err
+	}
+	u, err := cachedValue([]any{source, headers}, func() (Unit, error) { return Translate(source) })
+	if err != nil {
+		return Library{}, err
+	}
+	text := fmt.Sprintf("%s#include <cugl_cpu.h>\n%s#line 1 \"kernel table\"\nextern \"C\" const cugl_kernel %s[] = {\n%s};\n",
+		u.Defines, u.Body, cpu.KernelTable, u.Table)
+	lib.Kernels = u.Kernels
+	lib.Path, err = cached(".so", []any{text, headers, cxxLibrary}, func(path string) error {
+		_, err := cxx(text, append([]string{"-o", path}, cxxLibrary...)...)
+		return err
+	})
+	return lib, err
+}
+
+func cxxHeaders() (map[string]string, error) {
+	headers := toolkitHeaders()
+	names, err := fs.Glob(include.Files, "*.h")
+	for _, name := range names {
+		data, readErr := include.Files.ReadFile(name)
+		headers[name], err = string(data), errors.Join(err, readErr)
+	}
+	return headers, err
+}
+
+// cxx runs the compiler on text, in a temporary folder that holds the headers.
+func cxx(text string, flags ...string) (output string, err error) {
+	command := strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CXX")), "c++"))
+	if command[0], err = exec.LookPath(command[0]); err != nil {
+		return "", fmt.Errorf("%w: the CPU device compiles kernels as C++; install g++ or set CXX: %w", ErrNoCompiler, err)
+	}
+	headers, err := cxxHeaders()
+	if err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp("", "cugl-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	for name, content := range headers {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			return "", err
+		}
+	}
+
+	var log strings.Builder
+	cmd := exec.Command(command[0], append(append(append(command[1:], cxxLanguage...), flags...), "-")...)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, strings.NewReader(text), &log
+	out, err := cmd.Output()
+	if err != nil {
+		return "", compileError(cmp.Or(log.String(), err.Error()))
+	}
+	return string(out), nil
+}

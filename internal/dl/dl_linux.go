@@ -1,0 +1,52 @@
+// Package dl opens shared libraries at run time.
+package dl
+
+/*
+#cgo LDFLAGS: -ldl
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+// dlerror is per thread, so it is read in the call that failed.
+static void *cugl_dlopen(const char *path, char **why) {
+	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+	if (!library) *why = strdup(dlerror());
+	return library;
+}
+*/
+import "C"
+
+import (
+	"errors"
+	"unsafe"
+)
+
+// Library is an open shared library.
+type Library struct{ handle unsafe.Pointer }
+
+// Open loads a library by path or by soname.
+func Open(path string) (Library, error) {
+	cpath := C.CString(path)
+	defer C.free(unsafe.Pointer(cpath))
+	var why *C.char
+	handle := C.cugl_dlopen(cpath, &why)
+	if handle == nil {
+		defer C.free(unsafe.Pointer(why))
+		return Library{}, errors.New(C.GoString(why))
+	}
+	return Library{handle}, nil
+}
+
+// Symbol returns nil for a name that the library lacks.
+func (l Library) Symbol(name string) unsafe.Pointer {
+	cname := C.CString(name)
+	defer C.free(unsafe.Pointer(cname))
+	return C.dlsym(l.handle, cname)
+}
+
+// Close unloads the library. The zero Library may be closed.
+func (l Library) Close() {
+	if l.handle != nil {
+		C.dlclose(l.handle)
+	}
+}

@@ -1,0 +1,79 @@
+package cpu
+
+/*
+#cgo nocallback cugl_run
+#include <stdlib.h>
+#include "include/cugl_abi.h"
+
+static void cugl_run(const cugl_kernel *kernel, cugl_launch *launch) { kernel->run(launch); }
+*/
+import "C"
+
+import (
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"github.com/go-cugl/cugl/internal/driver"
+)
+
+// crew runs one stream's kernels on all cores. Its goroutines start with the
+// first launch.
+type crew struct {
+	state   *C.cugl_launch
+	work    chan *C.cugl_kernel
+	helpers int
+	busy    sync.WaitGroup
+}
+
+func (c *crew) hire() {
+	c.state, _ = calloc[C.cugl_launch]()
+	c.helpers = runtime.GOMAXPROCS(0) - 1
+	c.work = make(chan *C.cugl_kernel, c.helpers)
+	for range c.helpers {
+		go func() {
+			for kernel := range c.work {
+				C.cugl_run(kernel, c.state)
+				c.busy.Done()
+			}
+		}()
+	}
+}
+
+func (c *crew) dismiss() {
+	if c.state != nil {
+		close(c.work)
+		C.free(unsafe.Pointer(c.state))
+	}
+}
+
+// launch runs every block, and describes the fault if there was one.
+func (c *crew) launch(l *driver.Launch) (fault string) {
+	if c.state == nil {
+		c.hire()
+	}
+	blocks := 1
+	for i := range 3 {
+		c.state.grid[i], c.state.block[i] = C.uint(l.Grid[i]), C.uint(l.Block[i])
+		blocks *= int(l.Grid[i])
+	}
+	// Batches are small enough to even out uneven blocks, such as rays that miss.
+	c.state.next, c.state.batch = 0, C.uint64_t(blocks/(64*(c.helpers+1))+1)
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&c.state.params)), driver.MaxParams), l.Params)
+
+	kernel := (*C.cugl_kernel)(pointer(l.Function))
+	for range min(c.helpers, blocks-1) {
+		c.busy.Add(1)
+		c.work <- kernel
+	}
+	C.cugl_run(kernel, c.state)
+	c.busy.Wait()
+
+	switch c.state.fault {
+	case C.CUGL_FAULT_SURFACE:
+		return "a surface access was out of range or misaligned"
+	case C.CUGL_FAULT_STACKS:
+		return "there was no memory for a block's stacks"
+	}
+	return ""
+}

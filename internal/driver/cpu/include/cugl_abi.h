@@ -1,0 +1,44 @@
+// What the CPU device and its compiled kernels agree on. Plain C.
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CUGL_U8 = 1, CUGL_I8, CUGL_U16, CUGL_I16, CUGL_U32, CUGL_I32, CUGL_F16, CUGL_F32 };
+enum { CUGL_CLAMP, CUGL_BORDER, CUGL_WRAP, CUGL_MIRROR };
+enum { CUGL_MAX_LEVELS = 18, CUGL_MAX_SHARED = 96 * 1024 };
+enum { CUGL_FAULT_SURFACE = 1, CUGL_FAULT_STACKS };
+
+// A surface object is a pointer to this.
+typedef struct {
+    char *data;
+    int size[3];
+    int scalar, channels, element;
+    size_t pitch, plane;
+} cugl_array;
+
+// A texture object is a pointer to this.
+typedef struct {
+    int plain; // the scalar type if filtered, clamped, one channel and in texel coordinates, else 0
+    int filter, address, normalized, integers, levels;
+    cugl_array level[CUGL_MAX_LEVELS];
+} cugl_texture;
+
+// Every worker runs the same launch and takes blocks from next.
+typedef struct {
+    unsigned grid[3], block[3];
+    uint64_t next, batch;
+    int fault;
+    char params[4096];
+} cugl_launch;
+
+typedef struct {
+    int size, align, kind;
+} cugl_param;
+
+// A module is an array of these that ends with a null name.
+typedef struct {
+    const char *name;
+    void (*run)(cugl_launch *);
+    int count;
+    const cugl_param *params;
+} cugl_kernel;

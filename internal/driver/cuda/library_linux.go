@@ -1,0 +1,3 @@
+package cuda
+
+const libraryName = "libcuda.so.1"

@@ -1,0 +1,13 @@
+package driver
+
+import "errors"
+
+// The failures that a device itself can report.
+var (
+	ErrNoCUDA      = errors.New("CUDA is not available")
+	ErrOutOfMemory = errors.New("out of memory")
+	ErrContextLost = errors.New("the context is lost")
+	ErrNotFound    = errors.New("not found")
+	ErrUnsupported = errors.New("not supported")
+	ErrInvalid     = errors.New("invalid argument")
+)

@@ -1,0 +1,113 @@
+package kernels
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/compile"
+	"github.com/go-cugl/cugl/internal/core"
+)
+
+// Module is the kernels and variables of one source file.
+type Module struct {
+	name    string
+	watcher *watcher // nil unless the source is watched
+
+	mu      sync.Mutex
+	loaded  *core.Module
+	kernels map[string]*Kernel
+}
+
+func newModule(d *cudamem.Device, name string, read compile.Reader) (*Module, error) {
+	m := &Module{name: name, kernels: map[string]*Kernel{}}
+	c, err := readCode(name, read)
+	if err == nil {
+		m.loaded, err = c.load((*core.Device)(d))
+	}
+	if err != nil {
+		return nil, m.failed("load", err)
+	}
+	return m, nil
+}
+
+func (m *Module) failed(operation string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("kernels: %s %s: %w", operation, m.name, err)
+}
+
+// Kernel finds a __global__ function by its plain name. It need not be
+// extern "C", but must not be a template.
+func (m *Module) Kernel(name string) (*Kernel, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	found, err := m.loaded.Kernel(name)
+	if err != nil {
+		return nil, m.failed(fmt.Sprintf("kernel %q of", name), err)
+	}
+	k := m.kernels[name]
+	if k == nil {
+		k = &Kernel{}
+		k.current.Store(found)
+		m.kernels[name] = k
+	}
+	return k, nil
+}
+
+// Symbol is a __device__ or __constant__ variable as memory: copy to it and
+// from it, and ask its Len and Pointer. It lasts until the module is closed or
+// reloaded.
+func Symbol[T any](m *Module, name string) (cudamem.View[T], error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r, err := m.loaded.Symbol(name, core.ElementFor[T]())
+	if err != nil {
+		err = m.failed(fmt.Sprintf("symbol %q of", name), err)
+		r = core.Failed(err)
+	}
+	return cudamem.View[T](r), err
+}
+
+// Close waits for queued work and unloads the module.
+func (m *Module) Close() error {
+	if m == nil {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	err := m.watcher.close()
+	m.watcher = nil
+	return m.failed("close", errors.Join(err, m.loaded.Close()))
+}
+
+// Kernel is a function that runs on the device.
+type Kernel struct{ current atomic.Pointer[core.Kernel] }
+
+// Launch queues the kernel. Each argument must suit its parameter:
+//
+//	T*                    [cudamem.Memory] of T, or nil
+//	cudaSurfaceObject_t   a whole array
+//	cudaTextureObject_t   a [cudamem.Sampler]
+//	int, unsigned, float  int32, uint32, float32; never int or float64
+//	float3 and the like   [3]float32, or any type with that layout
+//	a struct              a Go struct of the same size and layout
+func (k *Kernel) Launch(s *cudamem.Stream, grid Grid, args ...any) error {
+	if k == nil || k.current.Load() == nil {
+		return fmt.Errorf("kernels: launch: %w: a kernel that Module.Kernel did not give", cudamem.ErrInvalid)
+	}
+	for {
+		current := k.current.Load()
+		err := current.Launch((*core.Stream)(s), core.Grid(grid), args...)
+		if err == nil {
+			return nil
+		}
+		// A reload on another goroutine may have closed that version meanwhile.
+		if k.current.Load() == current || !errors.Is(err, core.ErrClosed) {
+			return fmt.Errorf("kernels: %w", err)
+		}
+	}
+}
