@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
+	"github.com/go-cugl/cugl/internal/filewatch"
 	"github.com/go-cugl/cugl/internal/glctx"
 )
 
@@ -41,7 +42,7 @@ type Program struct {
 	geometryInput int32
 
 	onDisk  bool
-	watcher *watcher
+	watcher *filewatch.Watcher
 }
 
 // NewProgram compiles GLSL source. Errors read "fragment:LINE: message".
@@ -169,10 +170,7 @@ func (p *Program) Close() error {
 	if err := p.release(p.check(), p.free); err != nil {
 		return failed("close program", err)
 	}
-	if p.watcher != nil {
-		return failed("close program", p.watcher.events.Close())
-	}
-	return nil
+	return failed("close program", p.watcher.Close())
 }
 
 func (p *Program) free() {
