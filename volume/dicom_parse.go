@@ -320,6 +320,6 @@ func (d *dicomFile) checkSyntax() error {
 			break
 		}
 	}
-	return unsupported("%s DICOM (transfer syntax %.64q); convert each file with: gdcmconv --raw %q %q",
-		name, syntax, d.pixels.path, filepath.Base(d.pixels.path)+".raw.dcm")
+	return unsupported("%s DICOM (transfer syntax %.64q); convert each file as in: mkdir -p unpacked && gdcmconv --raw %q %q",
+		name, syntax, d.pixels.path, filepath.Join("unpacked", filepath.Base(d.pixels.path)))
 }
