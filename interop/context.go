@@ -1,0 +1,154 @@
+package interop
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/internal/driver"
+	"github.com/go-cugl/cugl/internal/driver/cuda"
+	"github.com/go-cugl/cugl/internal/glctx"
+)
+
+// Options configures a [Context]. The zero value finds the best device and route.
+type Options struct {
+	// Device stays the caller's to close. If nil, the Context opens the card
+	// that runs OpenGL, else the first card, else the CPU; the environment
+	// variable CUGL_DEVICE overrides that.
+	Device *cudamem.Device
+	// Route, or else the environment variable CUGL_ROUTE, requires a route.
+	Route Route
+}
+
+// Context pairs an OpenGL context with a device.
+type Context struct {
+	gl         *glctx.Context
+	device     *core.Device
+	ownsDevice bool
+	route      Route
+	reason     string
+	graphics   driver.Graphics // nil on the staged route
+	conduit    conduit
+
+	members map[member]bool
+	batches []*batch
+	closed  bool
+
+	query [1]int32 // pointers passed to go-gl escape
+}
+
+// member is something that closes with its Context.
+type member interface{ Close() error }
+
+// NewContext pairs the OpenGL context that is current with a device, and finds
+// the route by trying it.
+func NewContext(opts Options) (*Context, error) {
+	gl, err := glctx.Current()
+	if err != nil {
+		return nil, failed("new context", err)
+	}
+	wanted, origin, err := wantedRoute(opts.Route)
+	if err != nil {
+		return nil, failed("new context", err)
+	}
+	c := &Context{gl: gl, device: (*core.Device)(opts.Device), ownsDevice: opts.Device == nil, members: map[member]bool{}}
+	c.conduit.context = c
+	if c.ownsDevice {
+		c.device, err = openDevice()
+	} else {
+		err = c.device.Use(func(driver.Context) error { return nil })
+	}
+	if err != nil {
+		return nil, failed("new context", err)
+	}
+	if err := c.findRoute(wanted, origin); err != nil {
+		return nil, errors.Join(failed("new context", err), c.Close())
+	}
+	return c, nil
+}
+
+func openDevice() (*core.Device, error) {
+	choice, err := core.Choose("")
+	if err != nil {
+		return nil, err
+	}
+	preferred := 0
+	if !choice.CPU {
+		if ordinals, _ := cuda.GLDevices(); len(ordinals) > 0 {
+			preferred = ordinals[0]
+		}
+	}
+	return choice.Open(preferred, false)
+}
+
+// Device is where kernels run.
+func (c *Context) Device() *cudamem.Device { return (*cudamem.Device)(c.device) }
+
+// Route is the route in use.
+func (c *Context) Route() Route { return c.route }
+
+// Reason says why that is the route.
+func (c *Context) Reason() string { return c.reason }
+
+// Renderer is OpenGL's name for what it draws with.
+func (c *Context) Renderer() string { return c.gl.Renderer }
+
+// String names the device and the route, and for the staged route the reason.
+func (c *Context) String() string {
+	text := fmt.Sprintf("kernels on %s, OpenGL on %s, %s route", c.device.Properties().Name, c.gl.Renderer, c.route)
+	if c.route == Staged {
+		text += " (" + c.reason + ")"
+	}
+	return text
+}
+
+func (c *Context) check() error {
+	switch {
+	case c == nil || c.gl == nil:
+		return errNil
+	case c.closed:
+		return fmt.Errorf("context %w", cudamem.ErrClosed)
+	}
+	return c.gl.Check()
+}
+
+// checkClose allows closing on OpenGL's thread, or anywhere once OpenGL's
+// context is gone; alive says whether there are OpenGL objects left to delete.
+func (c *Context) checkClose() (alive bool, err error) {
+	if err = c.gl.Check(); c.gl.Destroyed() {
+		return false, nil
+	}
+	return true, err
+}
+
+// Close closes every resource, and the device if the Context opened it. It ends
+// mappings from [Context.Begin], but is an error inside [Context.Map].
+func (c *Context) Close() error {
+	if c == nil || c.gl == nil || c.closed {
+		return nil
+	}
+	alive, err := c.checkClose()
+	if err != nil {
+		return failed("close context", err)
+	}
+	if slices.ContainsFunc(c.batches, func(b *batch) bool { return b.scoped }) {
+		return failed("close context", fmt.Errorf("a resource is %w", ErrMapped))
+	}
+	for _, b := range c.batches {
+		if b.open {
+			err = errors.Join(err, b.end(alive))
+		}
+	}
+	for _, m := range slices.Collect(maps.Keys(c.members)) {
+		err = errors.Join(err, m.Close())
+	}
+	c.closed = true
+	err = errors.Join(err, c.conduit.close(alive))
+	if c.ownsDevice {
+		err = errors.Join(err, c.device.Close())
+	}
+	return failed("close context", err)
+}

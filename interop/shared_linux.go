@@ -1,0 +1,69 @@
+package interop
+
+import (
+	"errors"
+	"syscall"
+
+	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/internal/dl"
+	"github.com/go-cugl/cugl/internal/driver"
+	"github.com/go-gl/gl/v4.3-core/gl"
+)
+
+// sharedBuffer is an OpenGL buffer over CUDA's memory, which both can use at
+// any time. Ordering them is up to the caller.
+type sharedBuffer struct{ memory, buffer uint32 }
+
+func (c *Context) canShare() bool { return c.graphics != nil && c.gl.Has("GL_EXT_memory_object_fd") }
+
+// allocate gives zeroed memory. After a failure, delete and closing the region
+// undo what was done.
+func (b *sharedBuffer) allocate(c *Context, e *core.Element, n int) (core.Region, error) {
+	const opaqueFD = 0x9586 // GL_HANDLE_TYPE_OPAQUE_FD_EXT
+	var address driver.Ptr
+	var size, fd int
+	bytes := max(n*e.Size, 1)
+	owner, err := c.device.Own("ring", func(driver.Context) (release func() error, err error) {
+		address, size, fd, err = c.graphics.AllocShared(bytes)
+		return func() error { return c.graphics.FreeShared(address, size) }, err
+	})
+	if err != nil {
+		return core.Region{}, err
+	}
+	region := owner.Memory(e, address, n)
+
+	dl.Call(c.gl.ProcAddress("glCreateMemoryObjectsEXT"), dl.Int(1), dl.Ref(&b.memory))
+	if b.memory == 0 {
+		return region, errors.Join(errNotImported, syscall.Close(fd))
+	}
+	// The import takes the descriptor over.
+	dl.Call(c.gl.ProcAddress("glImportMemoryFdEXT"), dl.Int(b.memory), dl.Int(size), dl.Int(opaqueFD), dl.Int(fd))
+	b.buffer = genBuffer()
+	c.gl.BindBuffer(gl.COPY_WRITE_BUFFER, b.buffer).Restore() // the first binding creates it
+	dl.Call(c.gl.ProcAddress("glNamedBufferStorageMemEXT"), dl.Int(b.buffer), dl.Int(bytes), dl.Int(b.memory), dl.Int(0))
+	if c.gl.BufferSize(b.buffer) != bytes {
+		gl.GetError() // the failed import's, which is not the host's to find
+		return region, errNotImported
+	}
+
+	s, err := c.device.Helper()
+	if err == nil {
+		err = s.Fill(region, []byte{0})
+	}
+	if err == nil {
+		err = s.Sync()
+	}
+	return region, err
+}
+
+var errNotImported = errors.New("OpenGL did not import CUDA's memory")
+
+func (b *sharedBuffer) delete(c *Context) {
+	if b.buffer != 0 {
+		deleteBuffer(b.buffer)
+	}
+	if b.memory != 0 {
+		dl.Call(c.gl.ProcAddress("glDeleteMemoryObjectsEXT"), dl.Int(1), dl.Ref(&b.memory))
+	}
+	*b = sharedBuffer{}
+}
