@@ -30,7 +30,12 @@ func newArray[T any](d *Device, size Size, layered bool) (*Array[T], error) {
 }
 
 // Handle is the CUarray, for other libraries.
-func (a *Array[T]) Handle() uintptr { return uintptr(core.Region(a.View).Array().Handle) }
+func (a *Array[T]) Handle() uintptr {
+	if info := core.RegionOf(a).Array(); info != nil {
+		return uintptr(info.Handle)
+	}
+	return 0
+}
 
 // Close frees the array and closes its samplers.
 func (a *Array[T]) Close() error {
@@ -60,9 +65,4 @@ func (m *Mipmapped[T]) NewSampler(sampling Sampling) (Sampler, error) {
 }
 
 // Close frees every level and closes their samplers.
-func (m *Mipmapped[T]) Close() error {
-	if m == nil {
-		return nil
-	}
-	return failed("close", (*core.Chain)(m).Close())
-}
+func (m *Mipmapped[T]) Close() error { return failed("close", (*core.Chain)(m).Close()) }

@@ -44,7 +44,7 @@ func NewPitched[T any](d *Device, size Size) (*Pitched[T], error) {
 
 // Pitch is the distance between rows, in elements.
 func (p *Pitched[T]) Pitch() int {
-	return core.Region(p.View).Strides()[1] / core.ElementFor[T]().Size
+	return core.RegionOf(p).Strides()[1] / max(core.ElementFor[T]().Size, 1)
 }
 
 // Close frees the memory.
@@ -82,7 +82,7 @@ func NewPinned[T any](d *Device, n int, flags PinnedFlags) (*Pinned[T], error) {
 // Data is the memory as a slice, or nil after Close. Leave it alone while
 // queued work uses it. Using a slice kept from before Close crashes the program.
 func (p *Pinned[T]) Data() []T {
-	r := core.Region(p.View)
+	r := core.RegionOf(p)
 	if r.Err() != nil {
 		return nil
 	}

@@ -17,8 +17,8 @@ func (d *Device) NewStream() (*Stream, error) {
 }
 
 // AdoptStream uses another library's CUstream, which must belong to d's context
-// and outlive the Stream. Handle 0 is the default stream. Close waits for the
-// stream and leaves it.
+// and exist while the Stream is in use. Handle 0 is the default stream. Close
+// waits for the device's work and leaves the stream.
 func (d *Device) AdoptStream(handle uintptr) (*Stream, error) {
 	s, err := d.core().AdoptStream(handle)
 	return (*Stream)(s), failed("adopt stream", err)

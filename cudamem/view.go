@@ -50,7 +50,7 @@ func Host[T any](data []T) View[T] {
 // Err says why the view cannot be used now, or is nil.
 func (v View[T]) Err() error { return failed("view", core.Region(v).Err()) }
 
-// Size is the view's extent.
+// Size is the view's extent, or the zero Size if it has no elements.
 func (v View[T]) Size() Size { return sizeOf(core.Region(v).Size()) }
 
 // Len is the number of elements.

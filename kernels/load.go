@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +19,7 @@ var errNoSource = errors.New("the CPU device needs source, not PTX or a cubin al
 // Load loads CUDA source, PTX, a cubin, or the output of cuglgen. Messages
 // call it by name. Source is compiled once and then cached on disk.
 func Load[Data string | []byte](d *cudamem.Device, name string, data Data) (*Module, error) {
+	name = cmp.Or(name, "kernel.cu")
 	return newModule(d, name, func(file string) ([]byte, error) {
 		if file != name {
 			return nil, fs.ErrNotExist
@@ -30,6 +32,9 @@ func Load[Data string | []byte](d *cudamem.Device, name string, data Data) (*Mod
 // cuglgen's NAME.ptx lies beside it, a card runs that and needs no compiler;
 // it is an error on any device if the source has changed since.
 func LoadFS(d *cudamem.Device, files fs.FS, name string) (*Module, error) {
+	if files == nil {
+		return nil, fmt.Errorf("kernels: load %s: %w: a nil file system", name, cudamem.ErrInvalid)
+	}
 	return newModule(d, path.Base(name), func(file string) ([]byte, error) {
 		return fs.ReadFile(files, path.Join(path.Dir(name), file))
 	})

@@ -21,6 +21,8 @@ type Module struct {
 	kernels map[string]*Kernel
 }
 
+var errNilModule = fmt.Errorf("kernels: %w: a nil module", cudamem.ErrInvalid)
+
 func newModule(d *cudamem.Device, name string, read compile.Reader) (*Module, error) {
 	m := &Module{name: name, kernels: map[string]*Kernel{}}
 	c, err := readCode(name, read)
@@ -43,6 +45,9 @@ func (m *Module) failed(operation string, err error) error {
 // Kernel finds a __global__ function by its plain name. It need not be
 // extern "C", but must not be a template.
 func (m *Module) Kernel(name string) (*Kernel, error) {
+	if m == nil {
+		return nil, errNilModule
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	found, err := m.loaded.Kernel(name)
@@ -62,6 +67,9 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 // from it, and ask its Len and Pointer. It lasts until the module is closed or
 // reloaded.
 func Symbol[T any](m *Module, name string) (cudamem.View[T], error) {
+	if m == nil {
+		return cudamem.View[T](core.Failed(errNilModule)), errNilModule
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	r, err := m.loaded.Symbol(name, core.ElementFor[T]())
@@ -92,7 +100,7 @@ type Kernel struct{ current atomic.Pointer[core.Kernel] }
 //	T*                    [cudamem.Memory] of T, or nil
 //	cudaSurfaceObject_t   a whole array
 //	cudaTextureObject_t   a [cudamem.Sampler]
-//	int, unsigned, float  int32, uint32, float32; never int or float64
+//	int, unsigned, float  int32, uint32, float32; not int or float64
 //	float3 and the like   [3]float32, or any type with that layout
 //	a struct              a Go struct of the same size and layout
 func (k *Kernel) Launch(s *cudamem.Stream, grid Grid, args ...any) error {

@@ -65,6 +65,9 @@ func (w *watcher) build() (*core.Module, error) {
 // need [Symbol] again. If the new version fails, or lacks a kernel that is in
 // use, the last good one stays and the error is returned once.
 func (m *Module) Reload() (bool, error) {
+	if m == nil {
+		return false, errNilModule
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	w := m.watcher

@@ -17,9 +17,10 @@ import (
 
 var (
 	cxxLanguage = []string{"-x", "c++", "-std=gnu++17", "-I.", "-w"}
-	// -Bsymbolic keeps a kernel's variables from resolving to the C library's.
+	// -Bsymbolic keeps a kernel's variables from resolving to the C library's, and
+	// -z defs makes a function that is never defined a compile error.
 	cxxLibrary = []string{
-		"-O2", "-shared", "-fPIC", "-fno-exceptions", "-fno-math-errno", "-fno-strict-aliasing", "-Wl,-Bsymbolic",
+		"-O2", "-shared", "-fPIC", "-fno-exceptions", "-fno-math-errno", "-fno-strict-aliasing", "-Wl,-Bsymbolic,-z,defs",
 	}
 
 	// An unsized shared array becomes a pointer into the launch's shared memory.

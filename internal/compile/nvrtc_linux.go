@@ -37,7 +37,7 @@ func openNVRTC() (dl.Library, error) {
 // NVRTC opens its companion by soname, which fails off the library path unless
 // it is loaded already.
 func preloadBuiltins(path string) {
-	if !filepath.IsAbs(path) {
+	if filepath.Base(path) == path {
 		return
 	}
 	found, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "libnvrtc-builtins.so.*"))

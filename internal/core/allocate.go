@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/go-cugl/cugl/internal/driver"
+	"github.com/go-cugl/cugl/internal/driver/cpu"
 )
 
 // PitchAlignment is what cuMemAllocPitch rounds rows up to, and what a texture
@@ -53,6 +54,9 @@ func (d *Device) AllocatePinned(e *Element, n int, flags driver.HostFlags) (Regi
 	if flags&^(driver.Portable|driver.DeviceMapped|driver.WriteCombined) != 0 {
 		return Region{}, fmt.Errorf("%w: unknown flags %#x", driver.ErrInvalid, flags)
 	}
+	if err := checkCapacity(n*e.Size, cpu.Properties().Memory); err != nil {
+		return Region{}, err
+	}
 	r := linear(inPinned, e, size, 1, n*e.Size)
 	r.life, err = d.root().spawn("pinned memory", func() (func() error, error) {
 		host, device, err := d.context.AllocHost(max(n*e.Size, 1), flags)
@@ -69,6 +73,15 @@ func (d *Device) AllocatePinned(e *Element, n int, flags driver.HostFlags) (Regi
 		return Region{}, err
 	}
 	return r, nil
+}
+
+// checkCapacity refuses what can never fit. A driver may call such a size
+// invalid, or lock the host's pages until the process is killed.
+func checkCapacity(bytes, installed int) error {
+	if bytes > installed {
+		return fmt.Errorf("%d bytes, with %d installed: %w", bytes, installed, driver.ErrOutOfMemory)
+	}
+	return nil
 }
 
 func (d *Device) explainAllocation(err error, bytes int) error {

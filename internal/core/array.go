@@ -34,7 +34,7 @@ func (d *Device) checkArray(e *Element, size [3]int, layered bool) (driver.Array
 				ErrSize, sizeText(full, rank), sizeText(limit, rank))
 		}
 	}
-	return desc, nil
+	return desc, checkCapacity(texels(size)*e.Size, p.Memory)
 }
 
 // wrapArray gives an array its surface. The release function, if any, is
@@ -139,11 +139,14 @@ func (d *Device) AllocateChain(e *Element, size [3]int, levels int) (*Chain, err
 	return c, nil
 }
 
-func (c *Chain) Levels() int  { return len(c.levels) }
-func (c *Chain) Close() error { return c.life.close() }
+func (c *Chain) Levels() int  { return len(orZero(c).levels) }
+func (c *Chain) Close() error { return orZero(c).life.close() }
 
 // Level is one array of the chain.
 func (c *Chain) Level(level int) Region {
+	if orZero(c).life == nil {
+		return Failed(errUnset)
+	}
 	if level < 0 || level >= len(c.levels) {
 		return Failed(fmt.Errorf("%w: level %d of %d", ErrBounds, level, len(c.levels)))
 	}

@@ -97,6 +97,10 @@ func (s *Stream) transferStrided(dst, src Region) error {
 		}
 		return s.transfer(dst, between)
 	}
+	if dst.even() && src.even() {
+		line := [3]int{dst.Len(), 1, 1}
+		dst, src = dst.reshaped(line, 1), src.reshaped(line, 1)
+	}
 	// To the driver, each row is a column one element wide.
 	return eachRow(dst, src, func(dst, src Region) error {
 		column := [3]int{1, dst.size[0], 1}

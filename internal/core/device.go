@@ -21,6 +21,10 @@ type Device struct {
 	reason     string
 	lastLaunch atomic.Pointer[string]
 
+	// The context outlasts the start of Close, and so may its queued work.
+	releasing sync.RWMutex
+	released  bool
+
 	mu       sync.Mutex
 	visitors map[*Device]bool // whose streams have used memory of this one
 	peers    map[uintptr]bool // contexts whose memory kernels here can reach
@@ -37,8 +41,26 @@ func NewDevice(context driver.Context, reason string) *Device {
 		context: context, handle: context.Handle(), properties: context.Properties(), reason: reason,
 		visitors: map[*Device]bool{}, peers: map[uintptr]bool{}, builtins: map[*builtin.Module]*Module{},
 	}
-	d.life = &life{kind: "device", device: d, release: context.Close}
+	d.life = &life{kind: "device", device: d, release: d.release}
 	return d
+}
+
+func (d *Device) release() error {
+	d.releasing.Lock()
+	defer d.releasing.Unlock()
+	d.released = true
+	return d.context.Close()
+}
+
+// drain waits for queued work even while d is being closed, and reports
+// whether d is gone for good.
+func (d *Device) drain() (gone bool) {
+	d.releasing.RLock()
+	defer d.releasing.RUnlock()
+	if !d.released {
+		_ = d.context.Sync() // a lost context runs nothing more
+	}
+	return d.released
 }
 
 // root is nil for a nil or zero Device, which acquire then refuses.
@@ -49,9 +71,17 @@ func (d *Device) root() *life {
 	return d.life
 }
 
-func (d *Device) Properties() driver.Properties { return d.properties }
-func (d *Device) Reason() string                { return d.reason }
-func (d *Device) Handle() uintptr               { return d.handle }
+// orZero lets the accessors of a nil value give zeros.
+func orZero[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
+}
+
+func (d *Device) Properties() driver.Properties { return orZero(d).properties }
+func (d *Device) Reason() string                { return orZero(d).reason }
+func (d *Device) Handle() uintptr               { return orZero(d).handle }
 func (d *Device) Close() error                  { return d.root().close() }
 
 // Driver is the unchecked context.
@@ -93,8 +123,11 @@ func (d *Device) afterWork(release func() error) func() error {
 		visitors := slices.Collect(maps.Keys(d.visitors))
 		d.mu.Unlock()
 		for _, v := range visitors {
-			// A closed visitor has finished its work, and a lost one never will.
-			_ = v.Sync()
+			if v.drain() {
+				d.mu.Lock()
+				delete(d.visitors, v)
+				d.mu.Unlock()
+			}
 		}
 		err := d.context.Sync()
 		if released := release(); err == nil {

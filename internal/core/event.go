@@ -36,7 +36,7 @@ func (e *Event) root() *life {
 	return e.life
 }
 
-func (e *Event) Handle() driver.Event { return e.handle }
+func (e *Event) Handle() driver.Event { return orZero(e).handle }
 func (e *Event) Close() error         { return e.root().close() }
 
 // Record makes e mark the end of the work queued on s so far.

@@ -12,6 +12,9 @@ func (s *Stream) CopyFlat(dst Region, dstAt [3]int, src Region, srcAt [3]int, co
 	if err := s.holdEnds(&dst, &src); err != nil {
 		return err
 	}
+	if count < 0 {
+		return fmt.Errorf("%w: the count %d is negative", ErrSize, count)
+	}
 	to, err := cutRun(dst, dstAt, count)
 	if err != nil {
 		return fmt.Errorf("destination: %w", err)
@@ -54,7 +57,7 @@ type run struct {
 }
 
 func cutRun(r Region, at [3]int, count int) (run run, err error) {
-	inside := count >= 0
+	inside := true
 	for i, n := range r.size {
 		inside = inside && at[i] >= 0 && at[i] < max(n, 1)
 	}

@@ -62,7 +62,7 @@ func (d *Device) Builtin(b *builtin.Module) (*Module, error) {
 	return m, err
 }
 
-func (m *Module) Close() error { return m.life.close() }
+func (m *Module) Close() error { return orZero(m).life.close() }
 
 // Names lists the kernels in order.
 func (m *Module) Names() []string {
@@ -97,7 +97,7 @@ func (m *Module) find(name string) (compile.Signature, error) {
 
 // Kernel finds a kernel by name.
 func (m *Module) Kernel(name string) (*Kernel, error) {
-	if err := m.life.acquire(); err != nil {
+	if err := orZero(m).life.acquire(); err != nil {
 		return nil, err
 	}
 	defer m.life.done()
@@ -140,7 +140,7 @@ func (m *Module) Symbol(name string, e *Element) (Region, error) {
 	if e.Err != nil {
 		return Region{}, e.Err
 	}
-	if err := m.life.acquire(); err != nil {
+	if err := orZero(m).life.acquire(); err != nil {
 		return Region{}, err
 	}
 	defer m.life.done()

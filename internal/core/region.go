@@ -112,9 +112,12 @@ func (r *Region) usable(s *Stream) error {
 	return r.check(s)
 }
 
-// Size has 0 along the axes that r lacks.
+// Size has 0 along the axes that r lacks. It is all zeros for an empty box,
+// which would otherwise read as a full one of fewer dimensions.
 func (r Region) Size() (size [3]int) {
-	copy(size[:r.rank], r.size[:])
+	if r.Len() > 0 {
+		copy(size[:r.rank], r.size[:])
+	}
 	return size
 }
 

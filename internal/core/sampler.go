@@ -30,7 +30,7 @@ func NewSampler(r Region, sampling driver.Sampling) (Sampler, error) {
 	if r.lease != nil {
 		return Sampler{}, fmt.Errorf("%w: mapped memory moves between frames; a mapped texture has a Sampler method", ErrWrongMemory)
 	}
-	desc := driver.TextureDesc{Sampling: sampling}
+	desc := driver.TextureDesc{Sampling: sampling, OneAxis: r.rank == 1}
 	if r.place == inArray {
 		if err := r.wholeArray(); err != nil {
 			return Sampler{}, err
@@ -72,10 +72,12 @@ func (c *Chain) NewSampler(sampling driver.Sampling) (Sampler, error) {
 	if !sampling.Normalized {
 		return Sampler{}, fmt.Errorf("%w: sampling mipmaps needs Normalized coordinates", driver.ErrInvalid)
 	}
-	if c.life == nil {
+	if orZero(c).life == nil {
 		return Sampler{}, errUnset
 	}
-	return c.life.newSampler(c.element, driver.TextureDesc{Mipmapped: c.handle, Levels: len(c.levels), Sampling: sampling})
+	return c.life.newSampler(c.element, driver.TextureDesc{
+		Mipmapped: c.handle, Levels: len(c.levels), OneAxis: c.Level(0).rank == 1, Sampling: sampling,
+	})
 }
 
 func (l *life) newSampler(e *Element, desc driver.TextureDesc) (t Sampler, err error) {

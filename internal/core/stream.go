@@ -51,12 +51,14 @@ func (d *Device) makeStream(create func() (driver.Stream, error), owned bool) (s
 	s.life, err = d.root().spawn("stream", func() (func() error, error) {
 		s.handle, err = create()
 		return func() error {
-			err := d.context.SyncStream(s.handle)
+			var err error
+			if owned {
+				err = errors.Join(d.context.SyncStream(s.handle), d.context.DestroyStream(s.handle))
+			} else {
+				err = d.context.Sync() // its owner may have destroyed the stream first
+			}
 			if s.scratch != 0 {
 				err = errors.Join(err, d.context.Free(s.scratch))
-			}
-			if owned {
-				err = errors.Join(err, d.context.DestroyStream(s.handle))
 			}
 			return err
 		}, err
@@ -74,8 +76,8 @@ func (s *Stream) root() *life {
 	return s.life
 }
 
-func (s *Stream) Device() *Device       { return s.device }
-func (s *Stream) Handle() driver.Stream { return s.handle }
+func (s *Stream) Device() *Device       { return orZero(s).device }
+func (s *Stream) Handle() driver.Stream { return orZero(s).handle }
 func (s *Stream) Close() error          { return s.root().close() }
 
 // Acquire keeps s open until Release, for driver calls made elsewhere.

@@ -158,6 +158,7 @@ type TextureDesc struct {
 	Array     Array
 	Mipmapped Mipmapped
 	Levels    int
+	OneAxis   bool // the array or chain is 1D
 
 	Linear        Ptr
 	Width, Height int // elements; Height is 0 for unfiltered 1D memory

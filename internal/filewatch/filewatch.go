@@ -41,17 +41,23 @@ func New(paths ...string) (*Watcher, error) {
 }
 
 // Add follows one more file, through its folder, since many editors save by
-// replacing the file.
+// replacing the file. A missing file is an error, but if its folder exists its
+// creation counts as a save.
 func (w *Watcher) Add(path string) error {
 	path, err := filepath.Abs(path)
-	if err == nil {
-		path, err = filepath.EvalSymlinks(path)
-	}
 	if err != nil {
 		return err
 	}
-	w.paths.Store(path, true)
-	return w.events.Add(filepath.Dir(path))
+	target, missing := filepath.EvalSymlinks(path)
+	if missing != nil {
+		dir, err := filepath.EvalSymlinks(filepath.Dir(path))
+		if err != nil {
+			return missing
+		}
+		target = filepath.Join(dir, filepath.Base(path))
+	}
+	w.paths.Store(target, true)
+	return errors.Join(missing, w.events.Add(filepath.Dir(target)))
 }
 
 func (w *Watcher) follow() {

@@ -37,17 +37,17 @@ func (c *Context) DestroyEvent(e driver.Event) error {
 
 func (c *Context) Record(handle driver.Event, s driver.Stream) error {
 	e := lookup[*event](handle)
-	queued := c.stream(s).push(op{kind: opStamp, event: e})
+	queued, err := c.push(s, op{kind: opStamp, event: e})
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.latest = queued
-	return c.lost()
+	return err
 }
 
 func (c *Context) WaitEvent(s driver.Stream, e driver.Event) error {
 	latest, _ := eventState(e)
-	c.stream(s).push(op{kind: opWait, after: latest})
-	return c.lost()
+	_, err := c.push(s, op{kind: opWait, after: latest})
+	return err
 }
 
 func (c *Context) EventDone(e driver.Event) (bool, error) {

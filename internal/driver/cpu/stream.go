@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"time"
@@ -157,45 +158,61 @@ type kernelFault string
 func (f kernelFault) Error() string { return string(f) }
 func (f kernelFault) Unwrap() error { return driver.ErrContextLost }
 
-func (c *Context) stream(s driver.Stream) *stream {
-	if s <= 2 {
-		return c.defaultStream
+// stream fails for an adopted handle that its owner has destroyed.
+func (c *Context) stream(handle driver.Stream) (*stream, error) {
+	if handle <= 2 {
+		return c.defaultStream, nil
 	}
-	return lookup[*stream](s)
+	if s := lookup[*stream](handle); s != nil {
+		return s, nil
+	}
+	return nil, fmt.Errorf("%w: %#x is not a stream", driver.ErrInvalid, handle)
+}
+
+func (c *Context) push(handle driver.Stream, o op) (mark, error) {
+	s, err := c.stream(handle)
+	if err != nil {
+		return mark{}, err
+	}
+	return s.push(o), c.lost()
 }
 
 func (c *Context) CreateStream() (driver.Stream, error) {
 	return driver.Stream(register(c.newStream())), nil
 }
 
-func (c *Context) StreamOwner(s driver.Stream) (uintptr, error) {
-	found := c.stream(s)
-	if found == nil {
-		return 0, fmt.Errorf("%w: %#x is not a stream", driver.ErrInvalid, s)
+func (c *Context) StreamOwner(handle driver.Stream) (uintptr, error) {
+	s, err := c.stream(handle)
+	if err != nil {
+		return 0, err
 	}
-	return found.context.handle, nil
+	return s.context.handle, nil
 }
 
-func (c *Context) SyncStream(s driver.Stream) error {
-	c.stream(s).end().wait()
+func (c *Context) SyncStream(handle driver.Stream) error {
+	s, err := c.stream(handle)
+	if err != nil {
+		return err
+	}
+	s.end().wait()
 	return c.lost()
 }
 
-func (c *Context) DestroyStream(s driver.Stream) error {
-	c.stream(s).stop()
-	unregister(s)
+func (c *Context) DestroyStream(handle driver.Stream) error {
+	lookup[*stream](handle).stop()
+	unregister(handle)
 	return nil
 }
 
 func (c *Context) Copy(s driver.Stream, cp driver.Copy) error {
-	queued := c.stream(s).push(op{kind: opCopy, copy: cp})
+	queued, err := c.push(s, op{kind: opCopy, copy: cp})
 	if cp.Wait {
 		queued.wait()
 	}
-	return c.lost()
+	return cmp.Or(err, c.lost())
 }
 
 func (c *Context) Launch(s driver.Stream, l driver.Launch) error {
-	c.stream(s).push(op{kind: opLaunch, launch: l})
-	return c.lost()
+	_, err := c.push(s, op{kind: opLaunch, launch: l})
+	return err
 }

@@ -140,8 +140,12 @@ type textureDescriptor struct {
 
 func (c *Context) CreateTexture(desc driver.TextureDesc) (driver.Texture, error) {
 	const readAsInteger, normalizedCoordinates, exactTrilinear = 1, 2, 0x20
-	mode := [...]uint32{driver.Wrap: 0, driver.Clamp: 1, driver.Mirror: 2, driver.Border: 3}[desc.Address]
+	modes := [...]uint32{driver.Wrap: 0, driver.Clamp: 1, driver.Mirror: 2, driver.Border: 3}
+	mode := modes[desc.Address]
 	texture := textureDescriptor{address: [3]uint32{mode, mode, mode}}
+	if desc.OneAxis { // a card may read it as 2D at y = 0, where a border would blend in
+		texture.address[1], texture.address[2] = modes[driver.Clamp], modes[driver.Clamp]
+	}
 	if desc.Filter {
 		texture.filter, texture.mipFilter = 1, 1
 	}
