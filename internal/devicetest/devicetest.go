@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 	"testing"
 	"time"
@@ -19,11 +20,34 @@ import (
 func Each(t *testing.T, test func(t *testing.T, d *cudamem.Device, s *cudamem.Stream)) {
 	t.Helper()
 	for _, name := range []string{"cpu", "cuda"} {
-		t.Run(name, func(t *testing.T) {
+		Subtest(t, name, func(t *testing.T) {
 			d := Open(t, cudamem.Options{Name: name})
 			test(t, d, Must(d.NewStream()))
 		})
 	}
+}
+
+// Subtest is t.Run, except that a panic, such as Must's, fails only that test.
+func Subtest(t *testing.T, name string, test func(t *testing.T)) {
+	t.Helper()
+	t.Run(name, func(t *testing.T) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				t.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		test(t)
+	})
+}
+
+// WithEmptyCache is a TestMain whose tests compile into a cache of their own.
+func WithEmptyCache(m *testing.M) {
+	dir := Must(os.MkdirTemp("", "cugl-cache-"))
+	if err := os.Setenv("CUGL_CACHE", dir); err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	m.Run()
 }
 
 // keepCard holds the primary context, which takes long to start again.
