@@ -72,6 +72,11 @@ func demangle(entry string) string {
 
 // CubinSignatures reads the parameter sizes and offsets of every kernel.
 func CubinSignatures(cubin []byte) ([]Signature, error) {
+	// Before CUDA 13 the toolkit's release stands where package elf wants the format's.
+	const versionOffset = 20
+	if cubin = bytes.Clone(cubin); len(cubin) >= versionOffset+4 {
+		binary.LittleEndian.PutUint32(cubin[versionOffset:], uint32(elf.EV_CURRENT))
+	}
 	file, err := elf.NewFile(bytes.NewReader(cubin))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrFormat, err)
