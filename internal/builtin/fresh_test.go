@@ -1,0 +1,64 @@
+package builtin_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-cugl/cugl/internal/compile"
+	. "github.com/go-cugl/cugl/internal/devicetest"
+)
+
+const root = "../.."
+
+func needSources(t *testing.T) {
+	if _, err := os.Stat("move/move.cu"); err != nil {
+		t.Skip("the sources are absent:", err)
+	}
+}
+
+func readSource(path string) compile.Source {
+	return Must(compile.ReadSource(compile.Beside(path), filepath.Base(path)))
+}
+
+func TestEveryArtefactIsFresh(t *testing.T) {
+	needSources(t)
+	found := 0
+	Check(t, fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && path != "." && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		if strings.HasSuffix(path, ".cu"+compile.Suffix) {
+			found++
+			Subtest(t, path, func(t *testing.T) {
+				path := filepath.Join(root, path)
+				built, err := compile.ParseArtefact(compile.Text(Must(os.ReadFile(path))))
+				Check(t, err)
+				source := readSource(strings.TrimSuffix(path, compile.Suffix))
+				Check(t, built.CheckFresh(source))
+				if len(source.Files) != len(built.Source.Files) {
+					t.Error("it was built with an include that no longer exists")
+				}
+			})
+		}
+		return err
+	}))
+	if found == 0 {
+		t.Error("found no artefacts")
+	}
+}
+
+func TestEveryKernelTableIsFresh(t *testing.T) {
+	needSources(t)
+	for _, path := range Must(filepath.Glob("*/*.cu")) {
+		Subtest(t, path, func(t *testing.T) {
+			unit := Must(compile.Translate(readSource(path)))
+			generated := compile.Text(Must(os.ReadFile(strings.TrimSuffix(path, ".cu") + "_cpu.cpp")))
+			if !strings.Contains(generated, "\n\n"+unit.Defines+"#include") || !strings.Contains(generated, "{\n"+unit.Table+"}") {
+				t.Errorf("run go generate; the C++ file needs\n%s%s", unit.Defines, unit.Table)
+			}
+		})
+	}
+}
