@@ -1,0 +1,35 @@
+#pragma once
+
+#define INLINE static __device__ __forceinline__
+
+INLINE float3 operator+(float3 a, float3 b) { return make_float3(a.x + b.x, a.y + b.y, a.z + b.z); }
+INLINE float3 operator-(float3 a, float3 b) { return make_float3(a.x - b.x, a.y - b.y, a.z - b.z); }
+INLINE float3 operator*(float3 a, float s) { return make_float3(a.x * s, a.y * s, a.z * s); }
+INLINE float dot(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+INLINE float3 along(float3 from, float3 step, float k) {
+    return make_float3(from.x + k * step.x, from.y + k * step.y, from.z + k * step.z);
+}
+INLINE float3 times(const float3 rows[3], float3 v) { return make_float3(dot(rows[0], v), dot(rows[1], v), dot(rows[2], v)); }
+
+// One instruction each on a card; the library's versions also handle denormals.
+#ifdef __CUDA_ARCH__
+INLINE float reciprocal(float x) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+INLINE float power_of_two(float x) {
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+INLINE float inverse_root(float x) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+#else
+INLINE float reciprocal(float x) { return 1 / x; }
+INLINE float power_of_two(float x) { return exp2f(x); }
+INLINE float inverse_root(float x) { return rsqrtf(x); }
+#endif
+
+INLINE float3 normalize(float3 v) { return v * inverse_root(dot(v, v)); }
+INLINE float infinity() { return __int_as_float(0x7f800000); }

@@ -1,0 +1,111 @@
+package scene
+
+import (
+	"cmp"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/go-gl/mathgl/mgl64"
+)
+
+// castParams is Cast of ray.cuh.
+type castParams struct {
+	corner, extent [2]int32
+	blend          int32
+
+	near, heading                  affine
+	nearDepth, farDepth, wPerDepth float32
+
+	boxMin, boxMax mgl32.Vec3
+	planeCount     int32
+	planes         [MaxClips]mgl32.Vec4
+
+	step, jitter    float32
+	toEye, gradient [3]mgl32.Vec3
+
+	levels                      levels
+	extinction                  float32
+	firstVisible                int32
+	iso, lighting               float32
+	gradientScale, gradientBias float32
+	cells                       cells
+}
+
+// castBlock is the block that raycast.cu is written for.
+var castBlock = [2]int{8, 16}
+
+// unit is the length that opacities refer to.
+func (v *Volume) unit() float64 {
+	// The root mean square of the four diagonals, which differ under a shear.
+	var sides mgl64.Vec3
+	for i, n := range v.extent() {
+		sides[i] = v.toWorld.Col(i).Len() * n
+	}
+	return cmp.Or(float64(v.style.Unit), sides.Len()/200)
+}
+
+func flag(set bool) float32 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func (v *Volume) castParams(f *frame, blend bool) (c castParams) {
+	style, t := &v.style, &v.transfer
+	c = castParams{
+		corner: [2]int32{int32(f.area.Min.X), int32(f.area.Min.Y)}, extent: [2]int32{int32(f.area.Dx()), int32(f.area.Dy())},
+		blend: int32(flag(blend)), planeCount: int32(len(style.Clips)),
+		step: cmp.Or(style.Step, 0.5), jitter: flag(style.Jitter), lighting: flag(!style.Unlit), gradientBias: 1,
+		levels: t.levels, extinction: t.extinction, firstVisible: t.firstVisible, iso: t.iso, cells: v.skipping.cells(),
+	}
+	f.aim(&c, v.fromWorld.Mul4(f.fromEye))
+	low, high := v.cropped()
+	c.boxMin, c.boxMax = narrow3(low), narrow3(high)
+	for i, plane := range style.Clips {
+		p := planeIn(v.toWorld, plane)
+		c.planes[i] = narrow3(p.Vec3()).Vec4(float32(p.W()))
+	}
+	if g := style.GradientOpacity; g != [2]float32{} {
+		c.gradientScale, c.gradientBias = 1/(g[1]-g[0]), -g[0]/(g[1]-g[0])
+	}
+
+	// Only the view's rotation counts, so that one that scales changes no opacity.
+	unit := v.unit()
+	toEye := f.rotation.Mul3(v.toWorld.Mat3()).Mul(1 / unit)
+	gradient := f.rotation.Mul3(v.fromWorld.Mat3().Transpose()).Mul(unit * float64(t.levels.scale) / 2)
+	for i := range 3 {
+		c.toEye[i], c.gradient[i] = narrow3(toEye.Row(i)), narrow3(gradient.Row(i))
+	}
+	return c
+}
+
+// cast draws the volume into the scene's picture, which must be mapped.
+func (v *Volume) cast(f *frame, blend bool) error {
+	s, style := v.scene, &v.style
+	if err := v.prepare(f.stream); err != nil {
+		return err
+	}
+	var distances, depths, hits any
+	if style.Mode != Average && !v.skipping.off {
+		if err := v.rebuildSkipping(f.stream); err != nil {
+			return err
+		}
+		distances = &v.skipping.distances
+	}
+	if f.readDepth || f.surfaces {
+		depths = s.depths.Sampler(s.mapping, 0, 0, cudamem.Sampling{})
+	}
+	if style.Mode == Iso {
+		hits = s.depths.Array(s.mapping, 0, 0)
+	}
+
+	k := &s.kernels
+	kernel := [...]*core.Kernel{Composite: k.shaded, MIP: k.maximum, MinIP: k.minimum, Average: k.average, Iso: k.iso}[style.Mode]
+	if style.Mode == Composite && style.Unlit && style.GradientOpacity == [2]float32{} {
+		kernel = k.plain
+	}
+	return kernel.Launch(inner(f.stream), core.Over(f.area.Dx(), f.area.Dy()).Block(castBlock[:]...), v.castParams(f, blend),
+		v.sampler(!style.Nearest), distances, v.skipping.ranges, v.transfer.sums, s.picture.Array(s.mapping, 0, 0), depths, hits)
+}

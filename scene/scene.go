@@ -1,0 +1,160 @@
+package scene
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/internal/glctx"
+	"github.com/go-cugl/cugl/interop"
+	"github.com/go-cugl/cugl/render"
+	"github.com/go-gl/mathgl/mgl32"
+)
+
+// Scene is a set of layers that share a camera and a depth buffer.
+type Scene struct {
+	context *interop.Context
+	device  *core.Device
+	kernels kernelSet
+	passes  passes
+
+	volumes []*Volume
+	slices  []*Slice
+	order   []*Volume // those being drawn
+
+	picture *interop.Texture[[4]uint8]
+	depths  *interop.Texture[float32]
+
+	// The first update of a frame maps everything, and Draw unmaps it.
+	mapping   interop.Mapping
+	mappedOn  *cudamem.Stream // nil unless mapped
+	resources []interop.Resource
+
+	staging    core.Region // for sources that must be converted and are not on the device
+	hostDepth  bool
+	start, end *cudamem.Event
+	writing    bool // inside Volume.Write
+	closed     bool
+}
+
+// New makes an empty scene. The context's OpenGL context must be current.
+func New(c *interop.Context) (s *Scene, err error) {
+	s = &Scene{context: c, hostDepth: true}
+	one := cudamem.Size{W: 1, H: 1}
+	s.picture, err = interop.NewTexture[[4]uint8](c, interop.TextureOptions{Size: one, Access: interop.WriteDiscard})
+	if err == nil {
+		s.depths, err = interop.NewTexture[float32](c, interop.TextureOptions{Size: one})
+	}
+	if err == nil {
+		s.passes.gl, err = glctx.Current()
+	}
+	if err == nil {
+		s.device = (*core.Device)(c.Device())
+		err = s.kernels.load(s.device)
+	}
+	if err != nil {
+		return nil, failed("new scene", errors.Join(err, s.picture.Close(), s.depths.Close()))
+	}
+	return s, nil
+}
+
+// SetHostDepth says whether the framebuffer holds opaque geometry that volumes
+// must stop at. It is on at first. Turning it off saves copying the depth
+// buffer, and a second mapping in frames that update a volume.
+func (s *Scene) SetHostDepth(on bool) { s.hostDepth = on }
+
+// TimeKernels has each Draw record two timing events, before and after its
+// kernels. Nil events stop that.
+func (s *Scene) TimeKernels(start, end *cudamem.Event) { s.start, s.end = start, end }
+
+// Bounds is the box around every layer, in world coordinates.
+func (s *Scene) Bounds() (b render.Bounds) {
+	for i, v := range s.volumes {
+		for c := range 8 {
+			p := narrow3(v.toWorld.Mul4x1(corner([3]float64{}, v.extent(), c)).Vec3())
+			if i == 0 && c == 0 {
+				b = render.Bounds{Min: p, Max: p}
+			}
+			for axis := range 3 {
+				b.Min[axis], b.Max[axis] = min(b.Min[axis], p[axis]), max(b.Max[axis], p[axis])
+			}
+		}
+	}
+	return b
+}
+
+func (s *Scene) check() error {
+	switch {
+	case s == nil || s.context == nil:
+		return errNil
+	case s.closed:
+		return fmt.Errorf("scene %w", cudamem.ErrClosed)
+	case s.writing:
+		return fmt.Errorf("a volume is %w", interop.ErrMapped)
+	}
+	return s.passes.gl.Check()
+}
+
+// hold maps all the scene's textures on a stream, unless they are already.
+func (s *Scene) hold(stream *cudamem.Stream) (err error) {
+	if s.mappedOn == stream && stream != nil {
+		return nil
+	}
+	if err := s.release(); err != nil {
+		return err
+	}
+	s.resources = append(s.resources[:0], s.picture, s.depths)
+	for _, v := range s.volumes {
+		s.resources = append(s.resources, v.store)
+	}
+	if s.mapping, err = s.context.Begin(stream, s.resources...); err == nil {
+		s.mappedOn = stream
+	}
+	return err
+}
+
+// release gives the textures back to OpenGL.
+func (s *Scene) release() error {
+	s.mappedOn = nil
+	return s.mapping.End()
+}
+
+// Draw draws every layer into the bound framebuffer and viewport, with matrices
+// as the host's own shaders use them. Colours are blended as premultiplied, and
+// are not converted for an sRGB framebuffer: they are display values already.
+// Slices and isosurfaces write depth.
+func (s *Scene) Draw(stream *cudamem.Stream, view, projection mgl32.Mat4) error {
+	if err := s.check(); err != nil {
+		return failed("draw", err)
+	}
+	if err := s.draw(stream, view, projection); err != nil {
+		return failed("draw", errors.Join(err, s.release()))
+	}
+	return failed("draw", s.release())
+}
+
+// checkClose allows closing on OpenGL's thread, or anywhere once its context is gone.
+func (s *Scene) checkClose() error {
+	if err := s.check(); s.writing || !s.passes.gl.Destroyed() {
+		return err
+	}
+	return nil
+}
+
+// Close closes the scene and its layers.
+func (s *Scene) Close() error {
+	if s == nil || s.context == nil || s.closed {
+		return nil
+	}
+	if err := s.checkClose(); err != nil {
+		return failed("close scene", err)
+	}
+	err := s.release()
+	for _, v := range slices.Clone(s.volumes) {
+		err = errors.Join(err, v.Close())
+	}
+	s.closed = true
+	return failed("close scene", errors.Join(err, s.picture.Close(), s.depths.Close(), s.staging.Close(), s.passes.close()))
+}

@@ -1,0 +1,108 @@
+package scene
+
+import (
+	"errors"
+	"math"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/core"
+)
+
+// cells is Cells of skipping.cuh, which describes the method.
+type cells struct {
+	count [3]int32
+	side  int32
+}
+
+// maxCells keeps a rebuild of the distances well under a millisecond on a card.
+var maxCells = 3 << 20
+
+// skipping holds a volume's maps of empty space.
+type skipping struct {
+	side  int
+	count [3]int
+
+	ranges, distances, scratch core.Region
+
+	first, end [3]int // the cells whose ranges are out of date
+	current    bool   // the distances are up to date
+	off        bool   // for tests, which compare with and without
+}
+
+func (s *skipping) cells() cells { return cells{int3(s.count), int32(s.side)} }
+
+func (s *skipping) allocate(d *core.Device, size [3]int) (err error) {
+	total := math.MaxInt
+	for total > maxCells {
+		s.side += 4
+		for i, n := range size {
+			s.count[i] = (n + s.side - 1) / s.side
+		}
+		total = s.count[0] * s.count[1] * s.count[2]
+	}
+	if s.ranges, err = d.Allocate(core.ElementFor[[2]float32](), [3]int{total}, false); err != nil {
+		return err
+	}
+	if s.distances, err = d.Allocate(core.ElementFor[byte](), [3]int{total}, false); err != nil {
+		return err
+	}
+	s.scratch, err = d.Allocate(core.ElementFor[byte](), [3]int{total}, false)
+	return err
+}
+
+func (s *skipping) close() error {
+	return errors.Join(s.ranges.Close(), s.distances.Close(), s.scratch.Close())
+}
+
+// invalidate notes that a box of voxels has changed.
+func (s *skipping) invalidate(at, size [3]int) {
+	clean := s.end == [3]int{}
+	for i := range 3 {
+		// A cell also reads the first voxel of the next.
+		first, end := max(at[i]-1, 0)/s.side, (at[i]+size[i]-1)/s.side+1
+		if !clean {
+			first, end = min(first, s.first[i]), max(end, s.end[i])
+		}
+		s.first[i], s.end[i] = first, end
+	}
+	s.current = false
+}
+
+// rebuildSkipping brings the maps up to date with the data and the style.
+func (v *Volume) rebuildSkipping(stream *cudamem.Stream) error {
+	s, t, k := &v.skipping, &v.transfer, &v.scene.kernels
+	if s.end != [3]int{} {
+		grid := core.Over(s.end[0]-s.first[0], s.end[1]-s.first[1], s.end[2]-s.first[2]).Block(8, 4, 4)
+		if err := k.findRanges.Launch(inner(stream), grid, s.ranges, v.sampler(false), s.cells(), int3(s.first), int3(s.end)); err != nil {
+			return err
+		}
+		s.end = [3]int{}
+	}
+	if s.current {
+		return nil
+	}
+
+	// Levels within this of an end of the range show as that end.
+	const edge = 0.25 / bins
+	infinity := float32(math.Inf(1))
+	var sums any
+	var interval [2]float32
+	switch v.style.Mode {
+	case MIP:
+		interval = [2]float32{edge, infinity}
+	case MinIP:
+		interval = [2]float32{-infinity, 1 - edge}
+	case Iso:
+		interval = [2]float32{t.iso, t.iso}
+	default:
+		sums = &t.sums
+	}
+	total := s.ranges.Len()
+	err := k.classify.Launch(inner(stream), core.Over(total), s.distances, s.ranges, int32(total), t.levels, sums, interval)
+	for axis := int32(0); axis < 3 && err == nil; axis++ {
+		err = k.spread.Launch(inner(stream), core.Over(s.count[:]...), s.scratch, s.distances, int3(s.count), axis)
+		s.distances, s.scratch = s.scratch, s.distances
+	}
+	s.current = err == nil
+	return err
+}

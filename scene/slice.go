@@ -1,0 +1,214 @@
+package scene
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/render"
+	"github.com/go-gl/gl/v4.3-core/gl"
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/go-gl/mathgl/mgl64"
+)
+
+// Slice is an opaque plane through a volume, drawn by OpenGL from the volume's
+// texture. It follows the style's range, colours, crop box and Nearest.
+type Slice struct {
+	volume   *Volume
+	plane    Plane
+	colors   *render.Texture
+	revision int // of the transfer function that colors has
+	closed   bool
+
+	// Pointers passed to go-gl escape, so these live here.
+	polygon [maxCorners]mgl32.Vec3
+	toClip  mgl32.Mat4
+}
+
+// maxCorners is a square's four, and one for each face of the box that cuts it.
+const maxCorners = 10
+
+var errPlane = fmt.Errorf("%w: a plane needs a finite point and a normal", cudamem.ErrInvalid)
+
+// AddSlice adds a slice through one of the scene's volumes.
+func (s *Scene) AddSlice(v *Volume, plane Plane) (*Slice, error) {
+	switch err := cmp.Or(s.check(), v.check()); {
+	case err != nil:
+		return nil, failed("add slice", err)
+	case v.scene != s:
+		return nil, failed("add slice", fmt.Errorf("%w: the volume is in another scene", cudamem.ErrInvalid))
+	case !plane.valid():
+		return nil, failed("add slice", errPlane)
+	}
+	colors, err := render.NewTexture(render.TextureOptions{Width: bins, Height: 1, Nearest: true})
+	if err != nil {
+		return nil, failed("add slice", err)
+	}
+	slice := &Slice{volume: v, plane: plane, colors: colors}
+	s.slices = append(s.slices, slice)
+	return slice, nil
+}
+
+// AxisPlane passes through the centres of the voxels that have an index along
+// axis 0, 1 or 2, and faces towards higher ones. Any other axis gives a plane
+// that is refused where it is used.
+func (v *Volume) AxisPlane(axis int, index float32) Plane {
+	if axis < 0 || axis > 2 {
+		return Plane{}
+	}
+	point := v.extent().Mul(0.5)
+	point[axis] = float64(index) + 0.5
+	return Plane{narrow3(v.toWorld.Mul4x1(point.Vec4(1)).Vec3()), narrow3(v.fromWorld.Row(axis).Vec3().Normalize())}
+}
+
+// Plane is where the slice is.
+func (s *Slice) Plane() Plane { return s.plane }
+
+// SetPlane moves the slice.
+func (s *Slice) SetPlane(plane Plane) error {
+	switch {
+	case s == nil || s.volume == nil:
+		return failed("move slice", errNil)
+	case s.closed:
+		return failed("move slice", fmt.Errorf("slice %w", cudamem.ErrClosed))
+	case !plane.valid():
+		return failed("move slice", errPlane)
+	}
+	err := s.volume.check()
+	if err == nil {
+		s.plane = plane
+	}
+	return failed("move slice", err)
+}
+
+// Close removes the slice from the scene.
+func (s *Slice) Close() error {
+	if s == nil || s.volume == nil || s.closed {
+		return nil
+	}
+	scene := s.volume.scene
+	if err := scene.checkClose(); err != nil {
+		return failed("close slice", err)
+	}
+	s.closed = true
+	scene.slices = slices.DeleteFunc(scene.slices, func(other *Slice) bool { return other == s })
+	return failed("close slice", s.colors.Close())
+}
+
+func (s *Scene) drawSlices(f *frame) error {
+	if len(s.slices) == 0 {
+		return nil
+	}
+	for _, slice := range s.slices {
+		if err := slice.prepare(f.stream); err != nil {
+			return err
+		}
+	}
+	if err := s.release(); err != nil {
+		return err
+	}
+	p := &s.passes
+	previous, err := p.use(&p.slices, render.Shaders{Vertex: "slice.vert", Fragment: "slice.frag"})
+	if err != nil {
+		return err
+	}
+	defer previous.Restore()
+	defer p.gl.BindVertexArray(p.vertices).Restore()
+	defer p.gl.PlainRaster().Restore()
+	p.maskOtherBuffers()
+	gl.Enable(gl.DEPTH_TEST)
+	if f.near > f.far {
+		gl.DepthFunc(gl.GREATER)
+	}
+	for _, slice := range s.slices {
+		slice.draw(&f.frustum)
+	}
+	return nil
+}
+
+func (s *Slice) prepare(stream *cudamem.Stream) error {
+	v := s.volume
+	if v.filled && !v.prepared() {
+		if err := v.scene.hold(stream); err != nil {
+			return err
+		}
+		if err := v.prepare(stream); err != nil {
+			return err
+		}
+	}
+	if s.revision == v.transfer.revision {
+		return nil
+	}
+	s.revision = v.transfer.revision
+	colors := v.style.Colors
+	if len(colors) == 0 {
+		colors = gray
+	}
+	var texels [bins][4]uint8
+	for i := range texels {
+		for c, share := range colors.At(float32(i) / (bins - 1)).Vec4(1) {
+			texels[i][c] = uint8(share*255 + 0.5)
+		}
+	}
+	return render.UploadTexture(s.colors, texels[:])
+}
+
+func (s *Slice) draw(f *frustum) {
+	v, c := s.volume, s.volume.scene.passes.gl
+	corners := s.cut()
+	if corners < 3 || !v.filled {
+		return
+	}
+	defer c.BindUnit(0, gl.TEXTURE_3D, v.store.GL()).Restore()
+	defer c.BindUnit(1, gl.TEXTURE_2D, s.colors.GL()).Restore()
+	s.toClip = narrow(f.projection.Mul4(f.view).Mul4(v.toWorld))
+	// The locations are those of slice.vert and slice.frag.
+	gl.UniformMatrix4fv(0, 1, false, &s.toClip[0])
+	gl.Uniform2f(4, v.transfer.levels.scale, v.transfer.levels.bias)
+	gl.Uniform1i(5, int32(flag(v.style.Nearest)))
+	gl.Uniform3fv(8, int32(corners), &s.polygon[0][0])
+	gl.DrawArrays(gl.TRIANGLE_FAN, 0, int32(corners))
+}
+
+// cut finds the polygon where the plane crosses the volume, and counts its corners.
+func (s *Slice) cut() int {
+	low, high := s.volume.cropped()
+	plane := planeIn(s.volume.toWorld, s.plane)
+	normal, centre, reach := plane.Vec3(), low.Add(high).Mul(0.5), high.Sub(low).Len()
+	centre = centre.Sub(normal.Mul(plane.Dot(centre.Vec4(1))))
+	across := mgl64.Vec3{1, 0, 0}
+	if math.Abs(normal.X()) > 0.5 {
+		across = mgl64.Vec3{0, 1, 0}
+	}
+	u := normal.Cross(across).Normalize().Mul(reach)
+	w := normal.Cross(u)
+
+	var kept, next [maxCorners]mgl64.Vec3
+	corners := append(kept[:0], centre.Add(u), centre.Add(w), centre.Sub(u), centre.Sub(w))
+	for face := range 6 {
+		height := func(p mgl64.Vec3) float64 {
+			if face < 3 {
+				return p[face] - low[face]
+			}
+			return high[face-3] - p[face-3]
+		}
+		inside := next[:0]
+		for i, a := range corners {
+			b := corners[(i+1)%len(corners)]
+			ha, hb := height(a), height(b)
+			if ha >= 0 {
+				inside = append(inside, a)
+			}
+			if ha*hb < 0 {
+				inside = append(inside, a.Add(b.Sub(a).Mul(ha/(ha-hb))))
+			}
+		}
+		corners = kept[:copy(kept[:], inside)]
+	}
+	for i, p := range corners {
+		s.polygon[i] = narrow3(p)
+	}
+	return len(corners)
+}

@@ -1,0 +1,192 @@
+package scene
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/go-gl/mathgl/mgl32"
+)
+
+// Mode is what a ray makes of the values that it passes.
+type Mode int
+
+const (
+	Composite Mode = iota // emit and absorb light
+	MIP                   // show the greatest value
+	MinIP                 // show the least
+	Average               // show the mean
+	Iso                   // show the first place with the value Style.Iso, and write its depth
+	Hidden                // draw nothing, so that only slices show
+)
+
+var modeNames = []string{"composite", "mip", "minip", "average", "iso", "hidden"}
+
+func (m Mode) String() string {
+	if m < 0 || int(m) >= len(modeNames) {
+		return fmt.Sprintf("Mode(%d)", int(m))
+	}
+	return modeNames[m]
+}
+
+// ParseMode reads what [Mode.String] gives, in any letter case.
+func ParseMode(name string) (Mode, error) {
+	i := slices.Index(modeNames, plain(name))
+	if i < 0 {
+		return 0, unknown("mode", name, modeNames)
+	}
+	return Mode(i), nil
+}
+
+func plain(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+func unknown(kind, name string, choices []string) error {
+	return fmt.Errorf("%w: there is no %s %q; choose from %s", ErrStyle, kind, name, strings.Join(choices, ", "))
+}
+
+// Colormap is colours by position in a style's range, from 0 to 1, in ascending
+// order. It is linear between stops and constant past the ends.
+type Colormap []ColorStop
+
+// ColorStop is one colour, as displayed, with channels from 0 to 1.
+type ColorStop struct {
+	At    float32
+	Color mgl32.Vec3
+}
+
+// Curve is opacity by position in a style's range, as [Colormap] is colour.
+type Curve []CurvePoint
+
+// CurvePoint gives the share of light that one [Style.Unit] of material stops.
+type CurvePoint struct{ At, Opacity float32 }
+
+// Plane is a plane in world coordinates.
+type Plane struct{ Point, Normal mgl32.Vec3 }
+
+// Box is part of a volume, in fractions of its size along its index axes.
+type Box struct{ Min, Max mgl32.Vec3 }
+
+// MaxClips is the most clip planes that a style can have.
+const MaxClips = 6
+
+// Style is how a volume looks. The zero value suits most data.
+type Style struct {
+	Mode Mode
+
+	// Range is the values at positions 0 and 1; values beyond count as those. If
+	// zero, it is fitted to the data's histogram; see [Volume.Refit].
+	Range [2]float64
+	// Colors defaults to gray in projections and slices, and otherwise to a map
+	// that suits the data.
+	Colors Colormap
+	// Opacity defaults to a curve fitted with the range, or to a ramp if Range is set.
+	Opacity Curve
+	// Unit is the length, in world units, that opacities refer to. It defaults to
+	// 1/200 of the volume's diagonal.
+	Unit float32
+	// GradientOpacity, if not zero, scales opacity from 0 to 1 as the gradient's
+	// length, in ranges a Unit, goes from the first number to the second.
+	GradientOpacity [2]float32
+	// Iso is the isosurface's value. If nil, it is fitted to the histogram.
+	Iso *float64
+
+	Unlit   bool // no lighting
+	Nearest bool // no interpolation between voxels
+	Jitter  bool // shift each pixel's samples, which turns the banding of long steps into grain
+	// Step is the distance between samples in voxels, from 0.05 to 4; default 0.5.
+	Step float32
+
+	Crop  Box     // what to keep, in slices too; zero keeps everything
+	Clips []Plane // each keeps the side that its normal points to
+}
+
+func (s Style) clone() Style {
+	s.Colors, s.Opacity, s.Clips = slices.Clone(s.Colors), slices.Clone(s.Opacity), slices.Clone(s.Clips)
+	if s.Iso != nil {
+		s.Iso = new(*s.Iso)
+	}
+	return s
+}
+
+func finite[F float32 | float64](values ...F) bool {
+	return !slices.ContainsFunc(values, func(v F) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) })
+}
+
+func fractions(values ...float32) bool {
+	return !slices.ContainsFunc(values, func(v float32) bool { return !(v >= 0 && v <= 1) })
+}
+
+func (p Plane) valid() bool {
+	return finite(p.Point[:]...) && finite(p.Normal[:]...) && p.Normal != mgl32.Vec3{}
+}
+
+func (s *Style) check() error {
+	bad := func(format string, args ...any) error {
+		return fmt.Errorf("%w: %s", ErrStyle, fmt.Sprintf(format, args...))
+	}
+	switch g := s.GradientOpacity; {
+	case s.Mode < Composite || s.Mode > Hidden:
+		return bad("unknown %v", s.Mode)
+	case s.Range != [2]float64{} && !(finite(s.Range[1]-s.Range[0]) && s.Range[0] < s.Range[1]):
+		return bad("Range %v must be finite and ascend", s.Range)
+	case !finite(s.Unit) || s.Unit < 0:
+		return bad("Unit %v must be positive", s.Unit)
+	case g != [2]float32{} && !(finite(g[1]) && g[0] >= 0 && g[0] < g[1]):
+		return bad("GradientOpacity %v must ascend from 0 or more", g)
+	case s.Iso != nil && !finite(*s.Iso):
+		return bad("Iso %v must be finite", *s.Iso)
+	case s.Step != 0 && !(s.Step >= 0.05 && s.Step <= 4):
+		return bad("Step %v must be from 0.05 to 4", s.Step)
+	case len(s.Clips) > MaxClips:
+		return bad("%d Clips; the limit is %d", len(s.Clips), MaxClips)
+	}
+	for i := range 3 {
+		if c := s.Crop; c != (Box{}) && !(fractions(c.Min[i], c.Max[i]) && c.Min[i] < c.Max[i]) {
+			return bad("Crop %v must ascend within 0 to 1 along every axis", c)
+		}
+	}
+	for i, p := range s.Clips {
+		if !p.valid() {
+			return bad("Clips[%d] needs a finite point and a normal", i)
+		}
+	}
+	for i, c := range s.Colors {
+		if !fractions(c.At, c.Color[0], c.Color[1], c.Color[2]) || c.At < s.Colors[max(i-1, 0)].At {
+			return bad("Colors[%d] %v: positions must ascend, and every number be from 0 to 1", i, c)
+		}
+	}
+	for i, p := range s.Opacity {
+		if !fractions(p.At, p.Opacity) || p.At < s.Opacity[max(i-1, 0)].At {
+			return bad("Opacity[%d] %v: positions must ascend, and every number be from 0 to 1", i, p)
+		}
+	}
+	return nil
+}
+
+func (s *Style) crop() Box { return cmp.Or(s.Crop, Box{Max: mgl32.Vec3{1, 1, 1}}) }
+
+// between finds the two of n ascending positions around x, and the second's weight.
+func between(n int, position func(int) float32, x float32) (i, j int, weight float32) {
+	j = sort.Search(n, func(i int) bool { return position(i) > x })
+	if j == 0 || j == n {
+		return min(j, n-1), min(j, n-1), 0
+	}
+	return j - 1, j, (x - position(j-1)) / (position(j) - position(j-1))
+}
+
+// At is the colour at a position. An empty map is black.
+func (c Colormap) At(position float32) mgl32.Vec3 {
+	if len(c) == 0 {
+		return mgl32.Vec3{}
+	}
+	i, j, weight := between(len(c), func(i int) float32 { return c[i].At }, position)
+	return c[i].Color.Add(c[j].Color.Sub(c[i].Color).Mul(weight))
+}
+
+func (c Curve) at(position float32) float32 {
+	i, j, weight := between(len(c), func(i int) float32 { return c[i].At }, position)
+	return c[i].Opacity + (c[j].Opacity-c[i].Opacity)*weight
+}

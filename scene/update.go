@@ -1,0 +1,163 @@
+package scene
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/core"
+)
+
+// stagingBytes is how much of a host source is converted at a time.
+const stagingBytes = 32 << 20
+
+// Update replaces every voxel with a snapshot of src, in stream order: later
+// work on the stream may overwrite src. It is any memory of the volume's size,
+// or one-dimensional and as long; pitched, a sub-box or a field will do.
+//
+// Its elements are the volume's [Voxel] type, or any number if that is a float.
+func (v *Volume) Update(stream *cudamem.Stream, src cudamem.Memory) error {
+	source := core.RegionOf(src)
+	if err := cmp.Or(v.check(), source.Err()); err != nil {
+		return failed("update volume", err)
+	}
+	if source.Size()[1] == 0 && !source.IsArray() && source.Len() == v.size[0]*v.size[1]*v.size[2] {
+		source = source.Reshape(v.size)
+	}
+	if size := extentOf(source); size != v.size {
+		return failed("update volume", fmt.Errorf("%w: the source is %v and the volume %v", cudamem.ErrSize, size, v.size))
+	}
+	return failed("update volume", v.update(stream, [3]int{}, source))
+}
+
+// UpdateAt is [Volume.Update] for the box of src's size that starts at a voxel.
+func (v *Volume) UpdateAt(stream *cudamem.Stream, at cudamem.Point, src cudamem.Memory) error {
+	source := core.RegionOf(src)
+	err := cmp.Or(v.check(), source.Err())
+	if err == nil {
+		err = v.update(stream, [3]int{at.X, at.Y, at.Z}, source)
+	}
+	return failed("update volume", err)
+}
+
+// Write lends the volume's own array to write, which queues kernels that take
+// it as a cudaSurfaceObject_t, or copies to it, on the stream. That saves the
+// copy of an Update. Signed voxels must be written with their bias.
+func (v *Volume) Write(stream *cudamem.Stream, write func(array cudamem.Memory) error) error {
+	if write == nil {
+		return failed("write volume", errNil)
+	}
+	if err := v.check(); err != nil {
+		return failed("write volume", err)
+	}
+	array, err := v.open(stream, false)
+	if err != nil {
+		return failed("write volume", err)
+	}
+	v.changed([3]int{}, v.size)
+	v.surface, v.scene.writing = cudamem.View[byte](array), true
+	defer func() { v.surface, v.scene.writing = cudamem.View[byte](core.Failed(cudamem.ErrExpired)), false }()
+	return write(&v.surface)
+}
+
+// extentOf has 1 along the axes that r lacks.
+func extentOf(r core.Region) [3]int {
+	size := r.Size()
+	if r.Len() > 0 {
+		size[1], size[2] = max(size[1], 1), max(size[2], 1)
+	}
+	return size
+}
+
+// open maps the volume, and zeroes a new one unless all of it is to be written.
+func (v *Volume) open(stream *cudamem.Stream, whole bool) (core.Region, error) {
+	if err := v.scene.hold(stream); err != nil {
+		return core.Region{}, err
+	}
+	array := v.store.array(v.scene.mapping)
+	if v.filled || whole {
+		return array, array.Err()
+	}
+	var zero [4]byte
+	binary.LittleEndian.PutUint32(zero[:], uint32(v.encoding.bias))
+	if err := inner(stream).Fill(array, zero[:v.encoding.scalar.Size()]); err != nil {
+		return core.Region{}, err
+	}
+	v.changed([3]int{}, v.size)
+	return array, nil
+}
+
+func (v *Volume) changed(at, size [3]int) {
+	v.filled = true
+	v.skipping.invalidate(at, size)
+	if v.fit.state == provisional {
+		v.fit.state = unfitted
+	}
+}
+
+func (v *Volume) update(stream *cudamem.Stream, at [3]int, source core.Region) error {
+	e, wanted, size := source.Element(), v.encoding.scalar, extentOf(source)
+	if e.Channels != 1 || e.Scalar != wanted && !wanted.IsFloat() {
+		return fmt.Errorf("%w: the source holds %s and the volume %s; a float volume takes any number, and cudamem.Field picks one from a struct",
+			cudamem.ErrElement, e.Name, wanted)
+	}
+	for i := range 3 {
+		if at[i] < 0 || at[i] > v.size[i]-size[i] {
+			return fmt.Errorf("%w: %v voxels at %v do not fit in %v", cudamem.ErrBounds, size, at, v.size)
+		}
+	}
+	if source.Len() == 0 {
+		return nil
+	}
+	array, err := v.open(stream, size == v.size)
+	switch {
+	case err != nil:
+	case e.Scalar == wanted && v.encoding.bias == 0:
+		err = inner(stream).Copy(array.Sub(at, size), source)
+	case source.OnDevice(v.scene.device):
+		err = v.convert(stream, array, at, source)
+	default:
+		err = v.convertStaged(stream, array, at, source)
+	}
+	if err == nil {
+		v.changed(at, size)
+	}
+	return err
+}
+
+// conversion is Conversion of voxels.cu.
+type conversion struct {
+	stride   [3]int
+	at, size [3]int32
+	from, to int32
+}
+
+func (v *Volume) convert(stream *cudamem.Stream, array core.Region, at [3]int, source core.Region) error {
+	size := extentOf(source)
+	c := conversion{source.Strides(), int3(at), int3(size), int32(source.Element().Scalar), int32(v.encoding.scalar)}
+	return v.scene.kernels.convert.Launch(inner(stream), core.Over(size[:]...), array, source, c)
+}
+
+// convertStaged brings the source to the device some planes at a time.
+func (v *Volume) convertStaged(stream *cudamem.Stream, array core.Region, at [3]int, source core.Region) (err error) {
+	s, e, size := v.scene, source.Element(), extentOf(source)
+	plane := size[0] * size[1] * e.Size
+	planes := min(max(stagingBytes/plane, 1), size[2])
+	if s.staging.Len() < planes*plane {
+		if err := s.staging.Close(); err != nil {
+			return err
+		}
+		if s.staging, err = s.device.Allocate(core.ElementFor[byte](), [3]int{planes * plane}, false); err != nil {
+			return err
+		}
+	}
+	for z := 0; z < size[2] && err == nil; z += planes {
+		slab := [3]int{size[0], size[1], min(planes, size[2]-z)}
+		staged := s.staging.Slice(0, slab[2]*plane).Reinterpret(e).Reshape(slab)
+		if err = inner(stream).Copy(staged, source.Sub([3]int{0, 0, z}, slab)); err == nil {
+			err = v.convert(stream, array, [3]int{at[0], at[1], at[2] + z}, staged)
+		}
+	}
+	return err
+}

@@ -1,0 +1,188 @@
+package scene
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/volume"
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/go-gl/mathgl/mgl64"
+)
+
+// VolumeOptions describes a volume.
+type VolumeOptions struct {
+	Size  cudamem.Size
+	Voxel Voxel
+	// Model takes a voxel's indices to its centre in the world. It may shear and
+	// flip. The zero value is the identity.
+	Model mgl32.Mat4
+	// A voxel stands for the value voxel*Slope + Intercept. Slope defaults to 1.
+	Slope, Intercept float64
+	Style            Style
+}
+
+// Volume is a 3D grid of scalars, kept in an OpenGL texture and ray-cast by the
+// device. NaN is transparent. It draws nothing until it has been updated.
+//
+// Volumes that overlap are drawn one over the other, not mixed.
+type Volume struct {
+	scene    *Scene
+	size     [3]int
+	encoding *encoding
+	store    store
+	surface  cudamem.View[byte] // lent to Write
+
+	slope, intercept   float64 // from a texture's reading to a value
+	model              mgl32.Mat4
+	toWorld, fromWorld mgl64.Mat4 // of texture coordinates, in which centres are at 0.5, 1.5, ...
+
+	style    Style
+	fit      fit
+	transfer transfer
+	skipping skipping
+
+	file      *volume.File
+	reduction int
+
+	distance float64 // from the eye, in the frame being drawn
+	filled   bool
+	closed   bool
+}
+
+// AddVolume adds a volume of zeros.
+func (s *Scene) AddVolume(opts VolumeOptions) (*Volume, error) {
+	v, err := s.addVolume(opts)
+	return v, failed("add volume", err)
+}
+
+func (s *Scene) addVolume(opts VolumeOptions) (v *Volume, err error) {
+	switch err := cmp.Or(s.check(), opts.Style.check()); {
+	case err != nil:
+		return nil, err
+	case opts.Voxel < 0 || int(opts.Voxel) >= len(encodings):
+		return nil, fmt.Errorf("%w: unknown Voxel %d", cudamem.ErrInvalid, opts.Voxel)
+	case !finite(opts.Slope, opts.Intercept):
+		return nil, fmt.Errorf("%w: Slope and Intercept must be finite", cudamem.ErrInvalid)
+	}
+	e, slope := &encodings[opts.Voxel], cmp.Or(opts.Slope, 1)
+	v = &Volume{
+		scene: s, size: [3]int{opts.Size.W, opts.Size.H, opts.Size.D}, encoding: e, reduction: 1,
+		slope: slope * e.full, intercept: opts.Intercept - slope*e.bias, style: opts.Style.clone(),
+	}
+	if err := cmp.Or(v.place(opts.Model), s.release()); err != nil {
+		return nil, err
+	}
+	if v.store, err = e.create(s.context, opts.Size); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(v.skipping.allocate(s.device, v.size), v.transfer.allocate(s.device)); err != nil {
+		return nil, errors.Join(err, v.free())
+	}
+	s.volumes = append(s.volumes, v)
+	return v, nil
+}
+
+func (v *Volume) check() error {
+	switch {
+	case v == nil || v.scene == nil:
+		return errNil
+	case v.closed:
+		return fmt.Errorf("volume %w", cudamem.ErrClosed)
+	}
+	return v.scene.check()
+}
+
+// Size is in voxels.
+func (v *Volume) Size() cudamem.Size { return cudamem.Size{W: v.size[0], H: v.size[1], D: v.size[2]} }
+
+func (v *Volume) extent() mgl64.Vec3 {
+	return mgl64.Vec3{float64(v.size[0]), float64(v.size[1]), float64(v.size[2])}
+}
+
+// cropped is the box that the style keeps, in texture coordinates.
+func (v *Volume) cropped() (low, high mgl64.Vec3) {
+	crop := v.style.crop()
+	for i, n := range v.extent() {
+		low[i], high[i] = float64(crop.Min[i])*n, float64(crop.Max[i])*n
+	}
+	return low, high
+}
+
+// Model takes a voxel's indices to its centre in the world.
+func (v *Volume) Model() mgl32.Mat4 { return v.model }
+
+// SetModel moves the volume.
+func (v *Volume) SetModel(model mgl32.Mat4) error {
+	err := v.check()
+	if err == nil {
+		err = v.place(model)
+	}
+	return failed("set model", err)
+}
+
+func (v *Volume) place(model mgl32.Mat4) error {
+	model = cmp.Or(model, mgl32.Ident4())
+	toWorld := widen(model).Mul4(mgl64.Translate3D(-0.5, -0.5, -0.5))
+	fromWorld, ok := invert(toWorld)
+	if !ok || model.Row(3) != (mgl32.Vec4{0, 0, 0, 1}) {
+		return fmt.Errorf("%w: a model must be affine and invertible", ErrMatrix)
+	}
+	v.model, v.toWorld, v.fromWorld = model, toWorld, fromWorld
+	return nil
+}
+
+// Style is a copy of the style as it was set, with no default filled in.
+func (v *Volume) Style() Style { return v.style.clone() }
+
+// SetStyle takes a copy of the style. A bad one changes nothing.
+func (v *Volume) SetStyle(style Style) error {
+	if err := cmp.Or(v.check(), style.check()); err != nil {
+		return failed("set style", err)
+	}
+	v.style = style.clone()
+	v.transfer.current = false
+	return nil
+}
+
+// Refit fits the style's automatic parts to the data again at the next Draw.
+// Otherwise they are fitted once, to the first data that is not constant, so
+// that a colour keeps its meaning from frame to frame.
+func (v *Volume) Refit() { v.fit.state = unfitted }
+
+// Range is the values at the ends of the colour map in the last Draw.
+func (v *Volume) Range() [2]float64 { return v.transfer.bounds }
+
+// Close removes the volume and its slices from the scene.
+func (v *Volume) Close() error {
+	if v == nil || v.scene == nil || v.closed {
+		return nil
+	}
+	s := v.scene
+	if err := s.checkClose(); err != nil {
+		return failed("close volume", err)
+	}
+	err := s.release()
+	for _, slice := range slices.Clone(s.slices) {
+		if slice.volume == v {
+			err = errors.Join(err, slice.Close())
+		}
+	}
+	v.closed = true
+	s.volumes = slices.DeleteFunc(s.volumes, func(other *Volume) bool { return other == v })
+	return failed("close volume", errors.Join(err, v.free()))
+}
+
+func (v *Volume) free() error {
+	return errors.Join(v.store.Close(), v.skipping.close(), v.transfer.sums.Close())
+}
+
+// sampler reads the volume in the scene's current mapping.
+func (v *Volume) sampler(filter bool) cudamem.Sampler {
+	return v.store.Sampler(v.scene.mapping, 0, 0, cudamem.Sampling{Filter: filter})
+}
+
+func inner(s *cudamem.Stream) *core.Stream { return (*core.Stream)(s) }
