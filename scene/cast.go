@@ -30,6 +30,7 @@ type castParams struct {
 	iso, lighting               float32
 	gradientScale, gradientBias float32
 	cells                       cells
+	_                           int32 // the struct is 8-byte aligned
 }
 
 // castBlock is the block that raycast.cu is written for.
