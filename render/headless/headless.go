@@ -56,7 +56,8 @@ func openBest(opts Options) (*Context, error) {
 		return nil, err
 	}
 	var failures error
-	for _, d := range candidates(queryDevices(), opts, os.Getenv("CUGL_DEVICE")) {
+	override := strings.ToLower(strings.Join(strings.Fields(os.Getenv("CUGL_DEVICE")), ""))
+	for _, d := range candidates(queryDevices(), opts, override) {
 		c, err := open(d, opts)
 		switch {
 		case err == nil || errors.Is(err, errWindowCurrent):

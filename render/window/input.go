@@ -14,6 +14,7 @@ type input struct {
 	x, y                      float64 // the cursor, in screen coordinates
 	held                      Button
 	mods                      Modifier
+	minimised                 bool
 }
 
 // Poll returns the events since the last Poll or Wait, without waiting. The
@@ -36,8 +37,13 @@ func (w *Window) Wait(timeout time.Duration) ([]Event, error) {
 }
 
 // FramebufferSize returns the default framebuffer's size in pixels, as of the
-// last Poll or Wait. It may be zero while the window is minimised.
-func (w *Window) FramebufferSize() (width, height int) { return w.width, w.height }
+// last Poll or Wait. It is zero while the window is minimised.
+func (w *Window) FramebufferSize() (width, height int) {
+	if w.minimised {
+		return 0, 0
+	}
+	return w.width, w.height
+}
 
 // Cursor returns the cursor's position in framebuffer pixels from the top left
 // corner, as of the last Poll or Wait.
@@ -67,6 +73,7 @@ func (w *Window) listen() {
 	g.SetScrollCallback(func(_ *glfw.Window, dx, dy float64) { w.push(Event{Kind: Scroll, DX: dx, DY: dy}) })
 	g.SetSizeCallback(func(_ *glfw.Window, width, height int) { w.screenWidth, w.screenHeight = width, height })
 	g.SetFramebufferSizeCallback(w.onResize)
+	g.SetIconifyCallback(w.onMinimise)
 	g.SetCursorPosCallback(w.onMove)
 	g.SetMouseButtonCallback(w.onButton)
 	g.SetKeyCallback(w.onKey)
@@ -75,6 +82,13 @@ func (w *Window) listen() {
 func (in *input) onResize(_ *glfw.Window, width, height int) {
 	in.width, in.height = width, height
 	in.push(Event{Kind: Resize, Width: width, Height: height})
+}
+
+// onMinimise is needed because X11 keeps a minimised window's size.
+func (w *Window) onMinimise(_ *glfw.Window, minimised bool) {
+	w.minimised = minimised
+	width, height := w.FramebufferSize()
+	w.push(Event{Kind: Resize, Width: width, Height: height})
 }
 
 func (in *input) onMove(_ *glfw.Window, x, y float64) {

@@ -38,6 +38,7 @@ func open(t *testing.T, opts window.Options) *window.Window {
 }
 
 func TestBlitReachesTheWindow(t *testing.T) {
+	gltest.OwnDisplay(t)
 	for samples, format := range map[int]render.Format{0: render.SRGB8Alpha8, 4: render.RGBA8} {
 		w := open(t, window.Options{Width: 200, Height: 100, Samples: samples, NoVSync: true})
 		f, err := render.NewFramebuffer(render.FramebufferOptions{Width: 1, Height: 2, Color: format})
@@ -70,6 +71,7 @@ func TestBlitReachesTheWindow(t *testing.T) {
 }
 
 func TestEvents(t *testing.T) {
+	gltest.OwnDisplay(t)
 	w := open(t, window.Options{Width: 300, Height: 200})
 	title := fmt.Sprintf("cugl-events-%d", os.Getpid())
 	ok(t, w.SetTitle(title))
