@@ -13,11 +13,11 @@ import (
 
 // Write gives write a temporary file beside path, and renames it on success.
 func Write(path string, write func(io.Writer) error) error {
-	temporary := filepath.Join(filepath.Dir(path), ".cugl-"+rand.Text())
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := createBeside(path)
 	if err != nil {
 		return failure(path, err)
 	}
+	temporary := file.Name()
 	err = write(file)
 	if closeErr := file.Close(); err == nil {
 		err = closeErr
@@ -37,6 +37,24 @@ func WriteBytes(path string, content []byte) error {
 		_, err := w.Write(content)
 		return err
 	})
+}
+
+// Check finds out before long work whether Write could succeed. It leaves nothing behind.
+func Check(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return failure(path, errors.New("it is not a regular file"))
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return failure(path, err)
+	}
+	file, err := createBeside(path)
+	if err != nil {
+		return failure(path, err)
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
+}
+
+func createBeside(path string) (*os.File, error) {
+	return os.OpenFile(filepath.Join(filepath.Dir(path), ".cugl-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
 // failure keeps the temporary name out of the message.

@@ -1,0 +1,132 @@
+// Package maintest tests a main package from outside, by starting its test
+// binary again as the program. That needs no Go on the machine.
+package maintest
+
+import (
+	"context"
+	"image"
+	"image/draw"
+	"image/png"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/internal/gltest"
+)
+
+const (
+	marker   = "CUGL_TEST_AS_MAIN"
+	patience = 3 * time.Minute
+)
+
+// Main is the body of TestMain. It starts a display for the tests if there is none.
+func Main(m *testing.M, main func()) {
+	if os.Getenv(marker) != "" {
+		main()
+		os.Exit(0)
+	}
+	os.Exit(gltest.RunWithDisplay(m))
+}
+
+// Env holds settings, as NAME=VALUE, on top of the test's own environment.
+type Env []string
+
+// Each runs test as a subtest on the CPU, on the staged route from a card, and on
+// the best route from a card.
+func Each(t *testing.T, test func(t *testing.T, env Env)) {
+	t.Helper()
+	for _, setup := range [][3]string{{"cpu", "cpu", ""}, {"cuda-staged", "cuda", "staged"}, {"cuda", "cuda", ""}} {
+		devicetest.Subtest(t, setup[0], func(t *testing.T) {
+			if setup[1] == "cuda" {
+				devicetest.NeedCUDA(t)
+			}
+			test(t, Env{"CUGL_DEVICE=" + setup[1], "CUGL_ROUTE=" + setup[2]})
+		})
+	}
+}
+
+// With adds settings.
+func (e Env) With(settings ...string) Env { return append(e[:len(e):len(e)], settings...) }
+
+// Result is what a program left when it ended.
+type Result struct {
+	Stdout, Stderr string
+	Exit           int
+}
+
+// Start starts the program, and returns the function that waits for it.
+func (e Env) Start(t testing.TB, args ...string) (wait func() Result) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	t.Cleanup(cancel)
+	command := exec.CommandContext(ctx, devicetest.Must(os.Executable()), args...)
+	command.Env = append(os.Environ(), e.With(marker+"=1")...)
+	var stdout, stderr strings.Builder
+	command.Stdout, command.Stderr = &stdout, &stderr
+	devicetest.Check(t, command.Start())
+	return func() Result {
+		_ = command.Wait() // the exit code tells
+		return Result{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
+	}
+}
+
+// Run runs the program to its end.
+func (e Env) Run(t testing.TB, args ...string) Result {
+	t.Helper()
+	return e.Start(t, args...)()
+}
+
+// Picture runs the program with -o, and returns what it drew.
+func (e Env) Picture(t testing.TB, args ...string) *image.RGBA {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "out.png")
+	if r := e.Run(t, append(args[:len(args):len(args)], "-o", path)...); r.Exit != 0 {
+		t.Fatalf("%q: %+v", args, r)
+	}
+	return ReadPNG(t, path)
+}
+
+// ReadPNG reads a picture.
+func ReadPNG(t testing.TB, path string) *image.RGBA {
+	t.Helper()
+	file, err := os.Open(path)
+	devicetest.Check(t, err)
+	decoded, err := png.Decode(file)
+	devicetest.Check(t, err, file.Close())
+	img := image.NewRGBA(decoded.Bounds())
+	draw.Draw(img, img.Rect, decoded, image.Point{}, draw.Src)
+	return img
+}
+
+// Share is the fraction of the pixels that match.
+func Share(img *image.RGBA, match func(r, g, b int) bool) float64 {
+	count := 0
+	for p := img.Pix; len(p) > 0; p = p[4:] {
+		if match(int(p[0]), int(p[1]), int(p[2])) {
+			count++
+		}
+	}
+	return float64(4*count) / float64(len(img.Pix))
+}
+
+// Changed is the fraction of the pixels in which a channel differs by more than
+// 16, or 1 if the sizes differ.
+func Changed(a, b *image.RGBA) float64 {
+	if a.Rect != b.Rect {
+		return 1
+	}
+	count := 0
+	for i := 0; i < len(a.Pix); i += 4 {
+		for channel := i; channel < i+3; channel++ {
+			if max(a.Pix[channel], b.Pix[channel])-min(a.Pix[channel], b.Pix[channel]) > 16 {
+				count++
+				break
+			}
+		}
+	}
+	return float64(4*count) / float64(len(a.Pix))
+}

@@ -1,0 +1,188 @@
+package viewer
+
+import (
+	"errors"
+	"flag"
+	"image/color"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/internal/gltest"
+	"github.com/go-cugl/cugl/internal/maintest"
+	"github.com/go-cugl/cugl/render"
+	"github.com/go-cugl/cugl/scene"
+)
+
+var check, refused = devicetest.Check, devicetest.Refused
+
+func TestMain(m *testing.M) { os.Exit(gltest.RunWithDisplay(m)) }
+
+func eachDevice(t *testing.T, test func(t *testing.T)) {
+	maintest.Each(t, func(t *testing.T, env maintest.Env) {
+		for _, setting := range env {
+			name, value, _ := strings.Cut(setting, "=")
+			t.Setenv(name, value)
+		}
+		test(t)
+	})
+}
+
+// open makes a small viewer, which is off screen unless opts asks for a window.
+func open(t *testing.T, opts Options) *Viewer {
+	t.Helper()
+	opts.Width, opts.Height, opts.Output = 64, 48, filepath.Join(t.TempDir(), "out.png")
+	if opts.Notices == nil {
+		opts.Notices = io.Discard
+	}
+	v, err := New(opts)
+	check(t, err)
+	t.Cleanup(func() { check(t, v.Close()) })
+	return v
+}
+
+var brickSize = cudamem.Size{W: 8, H: 6, D: 4}
+
+// addBrick adds a white box, and returns the memory that it came from.
+func addBrick(v *Viewer) (*scene.Volume, *cudamem.Pitched[float32], error) {
+	style := scene.Style{Mode: scene.MIP, Range: [2]float64{0, 1}, Colors: devicetest.Must(scene.NamedColormap("gray"))}
+	brick, err := v.Scene().AddVolume(scene.VolumeOptions{Size: brickSize, Style: style})
+	if err != nil {
+		return nil, nil, err
+	}
+	values, err := cudamem.NewPitched[float32](v.Device(), brickSize)
+	if err != nil {
+		return nil, nil, err
+	}
+	return brick, values, errors.Join(values.Fill(v.Stream(), 1), brick.Update(v.Stream(), values))
+}
+
+func isWhite(r, g, b int) bool { return min(r, g, b) > 240 }
+
+func TestCaptureSavesTheLastFrame(t *testing.T) {
+	eachDevice(t, func(t *testing.T) {
+		var notices strings.Builder
+		v := open(t, Options{Frames: 4, Notices: &notices, Background: color.RGBA{B: 200, A: 255}})
+		brick, values, err := addBrick(v)
+		check(t, err)
+		updates := 0
+		check(t, v.Run(func(f *Frame) error {
+			if f.Index != updates || f.Dt != 1.0/60 || math.Abs(f.Time-float64(updates)/60) > 1e-9 || f.View != v.Camera().View() {
+				t.Errorf("update %d got %+v", updates, f)
+			}
+			updates++
+			return errors.Join(values.Fill(f.Stream, float32(updates)/5), brick.Update(f.Stream, values))
+		}))
+		img := maintest.ReadPNG(t, v.opts.Output)
+		if centre := img.RGBAAt(32, 24); updates != 4 || centre.R < 201 || centre.R > 207 {
+			t.Errorf("after %d updates the centre is %v, want 4/5 of white", updates, centre)
+		}
+		if corner := img.RGBAAt(0, 0); corner != (color.RGBA{B: 200, A: 255}) {
+			t.Errorf("the background is %v", corner)
+		}
+		check(t, v.Run(nil))
+		if want := "cugl: " + v.Context().String() + "\n"; notices.String() != want {
+			t.Errorf("two runs said %q, want %q", &notices, want)
+		}
+	})
+}
+
+// addWall draws a red wall in front of the top left quarter of the brick, seen from +z.
+func addWall(t *testing.T, v *Viewer) {
+	program := devicetest.Must(render.NewProgram(render.Shaders{
+		Vertex: `#version 430
+			uniform mat4 camera;
+			void main() { gl_Position = camera * vec4(3.5 - 4 * (gl_VertexID & 1), 2.5 + 3 * (gl_VertexID >> 1), 5, 1); }`,
+		Fragment: `#version 430
+			out vec4 color;
+			void main() { color = vec4(1, 0, 0, 0); }`,
+	}))
+	v.AddGeometry(render.Bounds{Min: mgl32.Vec3{-0.5, 2.5, 5}, Max: mgl32.Vec3{3.5, 5.5, 5}}, func(f *Frame) error {
+		return errors.Join(
+			program.Set("camera", f.Projection.Mul4(f.View)),
+			program.Draw(render.Draw{Primitive: render.TriangleStrip, Count: 4, DepthTest: true}))
+	})
+	v.Camera().Ortho = true
+	v.Camera().LookFrom(mgl32.Vec3{0, 0, 1}, mgl32.Vec3{0, 1, 0})
+}
+
+func inBothPlaces(t *testing.T, test func(t *testing.T, window bool)) {
+	eachDevice(t, func(t *testing.T) {
+		devicetest.Subtest(t, "headless", func(t *testing.T) { test(t, false) })
+		devicetest.Subtest(t, "window", func(t *testing.T) {
+			gltest.OwnDisplay(t)
+			test(t, true)
+		})
+	})
+}
+
+func TestGeometryHidesTheScene(t *testing.T) {
+	inBothPlaces(t, func(t *testing.T, window bool) {
+		v := open(t, Options{Frames: 2, Samples: 4, Window: window})
+		_, _, err := addBrick(v)
+		addWall(t, v)
+		check(t, err, v.Run(nil))
+		img := maintest.ReadPNG(t, v.opts.Output)
+		if wall := img.RGBAAt(16, 12); wall != (color.RGBA{R: 255, A: 255}) {
+			t.Errorf("the top left is %v, want opaque red", wall)
+		}
+		if share := maintest.Share(img, isWhite); math.Abs(share-0.75) > 0.03 {
+			t.Errorf("the brick covers %.3f of the picture, want all but the wall's quarter", share)
+		}
+	})
+}
+
+func TestFramesAllocateNothing(t *testing.T) {
+	inBothPlaces(t, func(t *testing.T, window bool) {
+		v := open(t, Options{Frames: 10, Window: window})
+		v.opts.Output = "" // saving does allocate
+		brick, values, err := addBrick(v)
+		check(t, err)
+		addWall(t, v)
+		update := func(f *Frame) error {
+			v.Camera().Orbit(0.01, 0)
+			return brick.Update(f.Stream, values)
+		}
+		check(t, v.Run(update))
+		// The runtime may allocate now and then; a frame that did would give 10.
+		if perRun := testing.AllocsPerRun(2, func() { check(t, v.Run(update)) }); perRun >= 10 {
+			t.Errorf("%v allocations in 10 frames", perRun)
+		}
+	})
+}
+
+func TestFailedUpdateSavesNothing(t *testing.T) {
+	v := open(t, Options{})
+	refused(t, v.Run(func(*Frame) error { return io.ErrUnexpectedEOF }), io.ErrUnexpectedEOF)
+	if left := devicetest.Must(os.ReadDir(filepath.Dir(v.opts.Output))); len(left) > 0 {
+		t.Errorf("it left %v", left)
+	}
+	check(t, v.Close(), v.Close())
+	refused(t, v.Run(nil), render.ErrClosed)
+}
+
+func TestBadOptions(t *testing.T) {
+	for _, opts := range []Options{{Width: -1}, {Height: 16385}, {Frames: -1}, {Output: "picture.jpg"}} {
+		refused(t, devicetest.Err(New(opts)), ErrOptions)
+	}
+	refused(t, devicetest.Err(New(Options{Output: filepath.Join(t.TempDir(), "absent", "out.png")})), fs.ErrNotExist, "out.png")
+	t.Setenv("CUGL_DEVICE", "cuda:99")
+	refused(t, devicetest.Err(New(Options{Output: filepath.Join(t.TempDir(), "out.png")})), cudamem.ErrNoCUDA)
+}
+
+func TestBindFlags(t *testing.T) {
+	opts, flags := Options{Title: "kept"}, flag.NewFlagSet("", flag.ContinueOnError)
+	opts.BindFlags(flags)
+	check(t, flags.Parse([]string{"-frames", "3", "-o", "a.png", "-size", "20 X 10"}))
+	if want := (Options{Title: "kept", Frames: 3, Output: "a.png", Width: 20, Height: 10}); opts != want {
+		t.Errorf("got %+v, want %+v", opts, want)
+	}
+}
