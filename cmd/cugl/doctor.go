@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/go-cugl/cugl/internal/doctor"
+)
+
+func doctorCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Report the devices, drivers and route, and how to get zero-copy",
+		Example: `  cugl doctor
+  cugl doctor --json | jq -r .route`,
+		Args: cobra.NoArgs,
+	}
+	asJSON := command.Flags().Bool("json", false, "print JSON")
+	command.RunE = func(*cobra.Command, []string) error {
+		report := doctor.Gather().Report()
+		if err := printResult(report, *asJSON); err != nil || report.Route != doctor.NoRoute {
+			return err
+		}
+		return fmt.Errorf("nothing can be drawn: %s", report.Reason)
+	}
+	return command
+}

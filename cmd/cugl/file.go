@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/go-cugl/cugl/volume"
+)
+
+// fileFlags say what to read from a file.
+type fileFlags struct {
+	options volume.Options
+	frame   *int
+}
+
+func (f *fileFlags) bind(flags *pflag.FlagSet) {
+	parsedFlag(flags, "frame", "use frame `N` of a time series, counted from 0", optional(&f.frame, parseAtLeast(0)))
+	flags.Func("select", "the array, series or component, by `NAME` or number, if the file has several", func(text string) error {
+		f.options.Select = strings.TrimSpace(text)
+		return nil
+	})
+	parsedFlag(flags, "dims", "a raw file's size as `WxHxD`", into(&f.options.Dims, parseTriple(parseAtLeast(1))))
+	parsedFlag(flags, "type", "a raw file's `TYPE`: uint8, int16, float32 and so on", into(&f.options.Type, volume.ParseType))
+	parsedFlag(flags, "spacing", "voxel size `X,Y,Z`, in place of the file's", into(&f.options.Spacing, parseTriple(parsePositive)))
+}
+
+func (f *fileFlags) given() bool {
+	o := f.options
+	return f.frame != nil || o.Select != "" || o.Dims != [3]int{} || o.Type != 0 || o.Spacing != [3]float64{}
+}
+
+// input is an open file and the frame that was asked for.
+type input struct {
+	*volume.File
+	frame    int
+	progress *progress
+}
+
+// open reads the header alone.
+func (f *fileFlags) open(path string) (input, error) {
+	in := input{progress: new(progress)}
+	options := f.options
+	options.Progress = in.progress.report
+	var err error
+	switch in.File, err = volume.Open(path, options); {
+	case errors.Is(err, volume.ErrLayoutNeeded):
+		return in, fmt.Errorf("%w; if it is raw data, pass --dims WxHxD and --type TYPE", err)
+	case errors.Is(err, volume.ErrChoiceNeeded):
+		return in, fmt.Errorf("%w; choose one with --select", err)
+	case err != nil:
+		return in, err
+	}
+	override(&in.frame, f.frame)
+	if frames := in.Header().Frames; in.frame >= frames {
+		return in, errors.Join(usagef("--frame: %s has frames 0 to %d, not %d", path, frames-1, in.frame), in.Close())
+	}
+	return in, nil
+}
+
+func (in input) frameBytes() int64 {
+	h := in.Header()
+	return int64(h.Dims[0]) * int64(h.Dims[1]) * int64(h.Dims[2]) * int64(h.Type.Size())
+}
+
+// read runs work, which reads one frame, with a progress bar.
+func (in input) read(work func() error) error { return in.progress.during(in.frameBytes(), work) }
+
+func (in input) lattice() lattice {
+	h := in.Header()
+	l := lattice{dims: h.Dims, reduction: 1}
+	for row := range 3 {
+		for column := range 3 {
+			l.steps.Set(row, column, h.Affine[row][column])
+		}
+	}
+	return l
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-cugl/cugl/internal/devicetest"
+)
+
+type answers struct {
+	Dims                  [3]int
+	Frames                int
+	Spacing               [3]float64
+	Min, Max, Mean, Value float64
+}
+
+// info runs with neither OpenGL nor a device to be had.
+func info(t *testing.T, args ...string) string {
+	t.Helper()
+	r := noDisplay.With("__EGL_VENDOR_LIBRARY_FILENAMES=absent.json", "CUGL_DEVICE=cuda:99").Run(t, append([]string{"info"}, args...)...)
+	if r.Exit != 0 || r.Stderr != "" {
+		t.Fatalf("%q: %+v", args, r)
+	}
+	return r.Stdout
+}
+
+func checkInfo(t *testing.T, want answers, args ...string) {
+	t.Helper()
+	var got answers
+	devicetest.Check(t, json.Unmarshal([]byte(info(t, append(args, "--json")...)), &got))
+	numbers := func(a answers) []float64 { return append(a.Spacing[:], a.Min, a.Max, a.Mean, a.Value) }
+	same := got.Dims == want.Dims && got.Frames == want.Frames
+	for i, value := range numbers(want) {
+		same = same && math.Abs(numbers(got)[i]-value) <= 1e-6*math.Abs(value)
+	}
+	if !same {
+		t.Errorf("%q: got %+v, want %+v", args, got, want)
+	}
+}
+
+func TestInfoMatchesOtherReaders(t *testing.T) {
+	for _, folder := range []string{"formats", "volumes"} {
+		expected := devicetest.Shared(t, folder+"/expected.json")
+		var cases []struct {
+			answers
+			File  string
+			Probe struct {
+				At    json.RawMessage
+				Value float64
+			}
+		}
+		devicetest.Check(t, json.Unmarshal(devicetest.Must(os.ReadFile(expected)), &cases))
+		if len(cases) == 0 {
+			t.Fatal(expected, "lists no files")
+		}
+		for _, c := range cases {
+			c.Value = c.Probe.Value
+			checkInfo(t, c.answers, filepath.Join(filepath.Dir(expected), c.File), "--at", strings.Trim(string(c.Probe.At), "[]"))
+		}
+	}
+}
+
+func TestInfoJoinsSlabs(t *testing.T) {
+	const plane = 1024 * 1024
+	voxels := append(bytes.Repeat([]byte{10}, slabBytes), bytes.Repeat([]byte{43}, plane)...)
+	checkInfo(t, answers{[3]int{1024, 1024, 33}, 1, [3]float64{1, 2, 0.5}, 10, 43, 11, 43},
+		writeFile(t, "data.bin", string(voxels)), "--dims", "1024 X 1024 x 33", "--type", " UInt8", "--spacing", "1, 2, 0.5", "--at", "5,6,32")
+}
+
+func TestInfoOfOneFrame(t *testing.T) {
+	series := writeNRRD(t, "dimension: 4\nsizes: 2 1 1 2\nkinds: domain domain domain time", []byte{1, 2, 30, 50})
+	checkInfo(t, answers{[3]int{2, 1, 1}, 2, [3]float64{1, 1, 1}, 30, 50, 40, 50}, series, "--frame", "1", "--at", "1,0,0")
+	if text := info(t, series); !strings.Contains(text, "2 x 1 x 1") || !strings.Contains(text, "mean     1.5\n") {
+		t.Errorf("got %s", text)
+	}
+}
+
+func TestInfoOfNaNIsStillJSON(t *testing.T) {
+	text := info(t, writeFile(t, "nan_1x1x1_float32.raw", "\x00\x00\xc0\x7f"), "--json", "--at", "0,0,0")
+	if !json.Valid([]byte(text)) || !strings.Contains(text, `"min":null,"max":null,"mean":null,"value":null`) {
+		t.Errorf("got %s", text)
+	}
+}

@@ -1,0 +1,122 @@
+// Package doctor finds out what this machine offers cugl, and says how to get
+// the zero-copy route. It changes nothing.
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/compile"
+	"github.com/go-cugl/cugl/internal/driver/cuda"
+	"github.com/go-cugl/cugl/internal/glctx"
+	"github.com/go-cugl/cugl/interop"
+	"github.com/go-cugl/cugl/render/headless"
+	"github.com/go-cugl/cugl/render/window"
+)
+
+// Facts is all that was found. An empty string means absent.
+type Facts struct {
+	Cards       []Card `json:"cuda_devices"`
+	CUDAVersion string `json:"cuda_version"`
+	CUDAError   string `json:"cuda_error,omitempty"`
+	NVRTC       string `json:"nvrtc_version"`
+	Window      Probe  `json:"window"`
+	Headless    Probe  `json:"headless"`
+	System
+	// Environment has those variables that are set and bear on the route.
+	Environment map[string]string `json:"environment"`
+}
+
+// Card is a device that CUDA can see.
+type Card struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	MemoryMiB int    `json:"memory_mib"`
+}
+
+// System is what the operating system says.
+type System struct {
+	DriverVersion string `json:"driver_version"`  // of NVIDIA's kernel module
+	NVIDIAOnBus   bool   `json:"nvidia_hardware"` // whether a card is plugged in
+	NVIDIAEGL     bool   `json:"nvidia_egl_library"`
+	VendorFile    string `json:"nvidia_egl_vendor_file"` // where libEGL will find it
+	Container     bool   `json:"container"`
+	WSL           bool   `json:"wsl"`
+}
+
+// Probe is the outcome of pairing one kind of OpenGL context with a device.
+type Probe struct {
+	NoDisplay bool          `json:"no_display,omitempty"`
+	Vendor    string        `json:"gl_vendor,omitempty"`
+	Renderer  string        `json:"gl_renderer,omitempty"`
+	Version   string        `json:"gl_version,omitempty"`
+	GLCards   []string      `json:"gl_cuda_devices,omitempty"` // the cards that run this OpenGL
+	Device    string        `json:"device,omitempty"`          // "cpu" or "cuda:N"
+	Route     interop.Route `json:"route,omitempty"`
+	Reason    string        `json:"reason,omitempty"`
+	Error     string        `json:"error,omitempty"`
+}
+
+var variables = []string{
+	"CUGL_DEVICE", "CUGL_ROUTE", "CUGL_NVRTC", "CUDA_VISIBLE_DEVICES", "DISPLAY", "LIBGL_ALWAYS_SOFTWARE",
+	"NVIDIA_DRIVER_CAPABILITIES", "__NV_PRIME_RENDER_OFFLOAD", "__GLX_VENDOR_LIBRARY_NAME",
+	"__EGL_VENDOR_LIBRARY_FILENAMES", "__EGL_VENDOR_LIBRARY_DIRS",
+}
+
+// Gather tries both kinds of context for real. No context may be current on the
+// calling goroutine.
+func Gather() Facts {
+	f := Facts{Cards: []Card{}, Environment: map[string]string{}}
+	for _, name := range variables {
+		if value, set := os.LookupEnv(name); set {
+			f.Environment[name] = value
+		}
+	}
+	devices, err := cudamem.Devices()
+	if err != nil {
+		f.CUDAError = err.Error()
+	}
+	for _, p := range slices.DeleteFunc(devices, func(p cudamem.Properties) bool { return !p.CUDA }) {
+		f.Cards = append(f.Cards, Card{ID: p.ID, Name: p.Name, MemoryMiB: p.Memory >> 20})
+	}
+	if major, minor, err := cuda.Version(); err == nil {
+		f.CUDAVersion = fmt.Sprintf("%d.%d", major, minor)
+	}
+	f.NVRTC, _ = compile.NVRTCVersion() // empty if absent
+	f.Headless = probe(headless.New(headless.Options{}))
+	f.Window = probe(window.New(window.Options{Width: 64, Height: 64, Hidden: true}))
+	f.System = inspectSystem(os.DirFS("/"), f.Environment)
+	f.NVIDIAEGL = hasNVIDIAEGL()
+	return f
+}
+
+// probe pairs a context that was just opened with a device, and closes it.
+func probe(opened io.Closer, err error) Probe {
+	p := Probe{NoDisplay: errors.Is(err, window.ErrNoDisplay)}
+	if err == nil {
+		err = errors.Join(p.pair(), opened.Close())
+	}
+	if err != nil {
+		p.Error = err.Error()
+	}
+	return p
+}
+
+func (p *Probe) pair() error {
+	gl, err := glctx.Current()
+	if err != nil {
+		return err
+	}
+	p.Vendor, p.Renderer, p.Version = gl.Vendor, gl.Renderer, gl.Version
+	p.GLCards, _ = interop.GLDevices() // none, if another vendor draws
+	context, err := interop.NewContext(interop.Options{})
+	if err != nil {
+		return err
+	}
+	p.Device, p.Route, p.Reason = context.Device().Properties().ID, context.Route(), context.Reason()
+	return context.Close()
+}
