@@ -18,7 +18,7 @@ func NewBuffer[T any](c *Context, n int, access Access) (*Buffer[T], error) {
 	if err := c.check(); err != nil {
 		return nil, failed("new buffer", err)
 	}
-	if _, _, err := core.Shape([3]int{n}, r.element); err != nil {
+	if err := c.checkRoom([3]int{n}, r.element); err != nil {
 		return nil, failed("new buffer", err)
 	}
 	r.object = glctx.Object{Kind: glctx.Buffer, Name: genBuffer()}
@@ -79,7 +79,7 @@ func (b *Buffer[T]) Resize(n int) error {
 	r := b.base()
 	err := r.checkResize()
 	if err == nil {
-		_, _, err = core.Shape([3]int{n}, r.element)
+		err = r.context.checkRoom([3]int{n}, r.element)
 	}
 	if err == nil && (n != r.length() || r.checkFresh() != nil) {
 		err = r.reregister(func() error { return r.allocateElements(n) })

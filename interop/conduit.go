@@ -20,10 +20,11 @@ const (
 // conduit carries the staged route's data. Uploads go in chunks over several
 // lanes, so that the device's copy, the host's and OpenGL's all overlap.
 type conduit struct {
-	context *Context
-	lanes   []lane
-	next    int         // the lane that has rested longest
-	pinned  core.Region // where downloads land
+	context    *Context
+	persistent bool // OpenGL can keep a buffer mapped
+	lanes      []lane
+	next       int         // the lane that has rested longest
+	pinned     core.Region // where downloads land
 }
 
 // lane is one chunk's way from the device to OpenGL.
@@ -61,11 +62,12 @@ func (c *conduit) addLane() (err error) {
 	}
 	l.buffer = genBuffer()
 	defer glc.BindBuffer(gl.COPY_READ_BUFFER, l.buffer).Restore()
-	if glc.Has("GL_ARB_buffer_storage") {
+	if c.persistent {
 		const flags = gl.MAP_WRITE_BIT | gl.MAP_PERSISTENT_BIT | gl.MAP_COHERENT_BIT
 		gl.BufferStorage(gl.COPY_READ_BUFFER, chunkBytes, nil, flags|gl.CLIENT_STORAGE_BIT)
 		memory := gl.MapBufferRange(gl.COPY_READ_BUFFER, 0, chunkBytes, flags)
 		if memory == nil {
+			gl.GetError() // the failed allocation's, which is not the host's to find
 			return errors.Join(fmt.Errorf("OpenGL is %w", cudamem.ErrOutOfMemory), l.close(true))
 		}
 		l.mapped = unsafe.Slice((*byte)(memory), chunkBytes)

@@ -31,6 +31,7 @@ type Context struct {
 	route      Route
 	reason     string
 	graphics   driver.Graphics // nil on the staged route
+	share      shareFunc       // nil where memory cannot be shared for good
 	conduit    conduit
 
 	members map[member]bool
@@ -55,7 +56,7 @@ func NewContext(opts Options) (*Context, error) {
 		return nil, failed("new context", err)
 	}
 	c := &Context{gl: gl, device: (*core.Device)(opts.Device), ownsDevice: opts.Device == nil, members: map[member]bool{}}
-	c.conduit.context = c
+	c.conduit = conduit{context: c, persistent: gl.Has("GL_ARB_buffer_storage")}
 	if c.ownsDevice {
 		c.device, err = openDevice()
 	} else {
@@ -85,21 +86,21 @@ func openDevice() (*core.Device, error) {
 }
 
 // Device is where kernels run.
-func (c *Context) Device() *cudamem.Device { return (*cudamem.Device)(c.device) }
+func (c *Context) Device() *cudamem.Device { return (*cudamem.Device)(orZero(c).device) }
 
 // Route is the route in use.
-func (c *Context) Route() Route { return c.route }
+func (c *Context) Route() Route { return orZero(c).route }
 
 // Reason says why that is the route.
-func (c *Context) Reason() string { return c.reason }
+func (c *Context) Reason() string { return orZero(c).reason }
 
 // Renderer is OpenGL's name for what it draws with.
-func (c *Context) Renderer() string { return c.gl.Renderer }
+func (c *Context) Renderer() string { return orZero(orZero(c).gl).Renderer }
 
 // String names the device and the route, and for the staged route the reason.
 func (c *Context) String() string {
-	text := fmt.Sprintf("kernels on %s, OpenGL on %s, %s route", c.device.Properties().Name, c.gl.Renderer, c.route)
-	if c.route == Staged {
+	text := fmt.Sprintf("kernels on %s, OpenGL on %s, %s route", c.Device().Properties().Name, c.Renderer(), c.Route())
+	if c.Route() == Staged {
 		text += " (" + c.reason + ")"
 	}
 	return text
@@ -124,6 +125,36 @@ func (c *Context) checkClose() (alive bool, err error) {
 	return true, err
 }
 
+// letGo ends CUDA's hold on an OpenGL context that is about to be destroyed.
+// Afterwards the driver could not, and would keep the objects' memory.
+func (c *Context) letGo() {
+	_ = c.endMappings(true) // whoever destroys the context has no use for these errors
+	for m := range c.members {
+		if r, ok := m.(*resource); ok {
+			_ = r.unregister(true)
+		}
+	}
+}
+
+func (c *Context) endMappings(alive bool) (err error) {
+	for _, b := range c.batches {
+		if b.open {
+			err = errors.Join(err, b.end(alive))
+		}
+	}
+	return err
+}
+
+// checkRoom refuses what can never fit. OpenGL may accept such a size, and
+// fail only when the memory is first used.
+func (c *Context) checkRoom(size [3]int, e *core.Element) error {
+	full, _, err := core.Shape(size, e)
+	if bytes, installed := full[0]*full[1]*full[2]*e.Size, c.device.Properties().Memory; err == nil && bytes > installed {
+		return fmt.Errorf("%d bytes, with %d installed: %w", bytes, installed, cudamem.ErrOutOfMemory)
+	}
+	return err
+}
+
 // Close closes every resource, and the device if the Context opened it. It ends
 // mappings from [Context.Begin], but is an error inside [Context.Map].
 func (c *Context) Close() error {
@@ -137,15 +168,12 @@ func (c *Context) Close() error {
 	if slices.ContainsFunc(c.batches, func(b *batch) bool { return b.scoped }) {
 		return failed("close context", fmt.Errorf("a resource is %w", ErrMapped))
 	}
-	for _, b := range c.batches {
-		if b.open {
-			err = errors.Join(err, b.end(alive))
-		}
-	}
+	err = c.endMappings(alive)
 	for _, m := range slices.Collect(maps.Keys(c.members)) {
 		err = errors.Join(err, m.Close())
 	}
 	c.closed = true
+	c.gl.OnForget(c, nil)
 	err = errors.Join(err, c.conduit.close(alive))
 	if c.ownsDevice {
 		err = errors.Join(err, c.device.Close())

@@ -3,9 +3,7 @@ package interop
 import (
 	"fmt"
 
-	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
-	"github.com/go-cugl/cugl/internal/driver"
 	"github.com/go-cugl/cugl/internal/glctx"
 	"github.com/go-cugl/cugl/internal/glformat"
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -35,28 +33,52 @@ func (l layout) String() string {
 
 // length is a buffer's number of elements.
 func (r *resource) length() int {
-	if r == nil || r.empty {
+	if r == nil || r.layout.size[0] == 0 || r.empty && r.layout.size[0] == 1 {
 		return 0
 	}
 	return r.layout.size[0] / r.element.Size
 }
 
+func (r *resource) checkExists() error {
+	if r.lost || !exists(r.object) {
+		return fmt.Errorf("%w: this context has no such %s; it was deleted, or never bound", ErrObject, r.object.Kind)
+	}
+	return nil
+}
+
 // inspect asks OpenGL what the object is now.
 func (r *resource) inspect() (layout, error) {
+	if err := r.checkExists(); err != nil {
+		return layout{}, err
+	}
 	name, c := r.object.Name, r.context
-	switch {
-	case r.object.Kind == glctx.Buffer && gl.IsBuffer(name):
-		l := layout{size: [3]int{c.gl.BufferSize(name)}, layers: 1, levels: 1}
-		if l.size[0] == 0 {
-			return layout{}, fmt.Errorf("%w: it has no storage; call glBufferData first", ErrObject)
-		}
-		return l, nil
-	case r.object.Kind == glctx.Renderbuffer && gl.IsRenderbuffer(name):
+	switch r.object.Kind {
+	case glctx.Renderbuffer:
 		return c.inspectRenderbuffer(name)
-	case r.object.Kind == glctx.Texture && gl.IsTexture(name):
+	case glctx.Texture:
 		return c.inspectTexture(name, r.target)
 	}
-	return layout{}, fmt.Errorf("%w: this context has no such %s; it was deleted, or never bound", ErrObject, r.object.Kind)
+	l := layout{size: [3]int{c.gl.BufferSize(name)}, layers: 1, levels: 1}
+	if l.size[0] == 0 {
+		return layout{}, fmt.Errorf("%w: it has no storage; call glBufferData first", ErrObject)
+	}
+	return l, nil
+}
+
+// checkHostMapping refuses a buffer that OpenGL would neither copy nor give up.
+func (r *resource) checkHostMapping() error {
+	if r.object.Kind != glctx.Buffer {
+		return nil
+	}
+	c := r.context
+	defer c.gl.BindBuffer(gl.COPY_READ_BUFFER, r.object.Name).Restore()
+	if gl.GetBufferParameteriv(gl.COPY_READ_BUFFER, gl.BUFFER_MAPPED, &c.query[0]); c.query[0] == gl.FALSE {
+		return nil
+	}
+	if gl.GetBufferParameteriv(gl.COPY_READ_BUFFER, gl.BUFFER_ACCESS_FLAGS, &c.query[0]); c.query[0]&gl.MAP_PERSISTENT_BIT != 0 {
+		return nil
+	}
+	return fmt.Errorf("%w: the host has it mapped; call glUnmapBuffer first", ErrObject)
 }
 
 func (c *Context) inspectRenderbuffer(name uint32) (layout, error) {
@@ -69,7 +91,7 @@ func (c *Context) inspectRenderbuffer(name uint32) (layout, error) {
 		return layout{}, errMultisample
 	}
 	l := layout{size: [3]int{ask(gl.RENDERBUFFER_WIDTH), ask(gl.RENDERBUFFER_HEIGHT)}, layers: 1, levels: 1}
-	return l.withFormat(uint32(ask(gl.RENDERBUFFER_INTERNAL_FORMAT)))
+	return l.withFormat(uint32(ask(gl.RENDERBUFFER_INTERNAL_FORMAT)), ask(gl.RENDERBUFFER_RED_SIZE))
 }
 
 func (c *Context) inspectTexture(name uint32, target Target) (layout, error) {
@@ -78,112 +100,62 @@ func (c *Context) inspectTexture(name uint32, target Target) (layout, error) {
 		gl.GetError() // the failed binding's, which is not the host's to find
 		return layout{}, fmt.Errorf("%w: it is not a %s texture; give the target that it was first bound to", ErrObject, target)
 	}
-	image := uint32(target)
-	if target == TextureCube {
-		image = gl.TEXTURE_CUBE_MAP_POSITIVE_X
-	}
-	ask := func(level int, pname uint32) int {
-		gl.GetTexLevelParameteriv(image, int32(level), pname, &c.query[0])
-		return int(c.query[0])
-	}
-	sizeAt := func(level int) [3]int {
-		size := [3]int{ask(level, gl.TEXTURE_WIDTH), ask(level, gl.TEXTURE_HEIGHT)}
-		if target == Texture3D {
-			size[2] = ask(level, gl.TEXTURE_DEPTH)
-		}
-		return size
-	}
-	parameter := func(pname uint32) int {
-		gl.GetTexParameteriv(uint32(target), pname, &c.query[0])
-		return int(c.query[0])
-	}
-
-	l := layout{size: sizeAt(0), layers: 1, levels: 1}
-	internal := ask(0, gl.TEXTURE_INTERNAL_FORMAT)
-	if parameter(gl.TEXTURE_BASE_LEVEL) != 0 {
+	if c.textureParameter(target, gl.TEXTURE_BASE_LEVEL) != 0 {
 		return layout{}, fmt.Errorf("%w: its GL_TEXTURE_BASE_LEVEL must be 0", ErrObject)
 	}
+	base := c.inspectImage(target, 0, 0)
+	l := layout{size: base.size, layers: base.layers, levels: 1}
 	if target != TextureRectangle {
-		most := min(mostLevels(l.size)-1, parameter(gl.TEXTURE_MAX_LEVEL)) + 1
-		for l.levels < most && ask(l.levels, gl.TEXTURE_INTERNAL_FORMAT) == internal && sizeAt(l.levels) == core.LevelSize(l.size, l.levels) {
+		most := min(mostLevels(l.size)-1, c.textureParameter(target, gl.TEXTURE_MAX_LEVEL)) + 1
+		for l.levels < most && c.inspectImage(target, 0, l.levels) == base.shrunk(l.levels) {
 			l.levels++
 		}
 	}
-	switch target {
-	case Texture2DArray:
-		l.layers = ask(0, gl.TEXTURE_DEPTH)
-	case TextureCube:
-		for l.layers = 6; image < gl.TEXTURE_CUBE_MAP_NEGATIVE_Z; {
-			if image++; sizeAt(l.levels-1) != core.LevelSize(l.size, l.levels-1) || ask(0, gl.TEXTURE_INTERNAL_FORMAT) != internal {
+	if target == TextureCube {
+		l.layers = 6
+		for i := l.levels; i < 6*l.levels; i++ {
+			if face, level := i/l.levels, i%l.levels; c.inspectImage(target, face, level) != base.shrunk(level) {
 				return layout{}, fmt.Errorf("%w: its six faces differ; give all the same size, format and levels", ErrObject)
 			}
 		}
 	}
-	return l.withFormat(uint32(internal))
+	return l.withFormat(base.internal, base.redBits)
 }
 
-var (
-	errMultisample = fmt.Errorf("%w: it is multisampled; resolve it into a plain one with glBlitFramebuffer", ErrTarget)
-	unsized        = map[uint32]uint32{gl.RED: gl.R8, gl.RG: gl.RG8, gl.RGBA: gl.RGBA8}
-)
-
-func (l layout) withFormat(internal uint32) (layout, error) {
-	if l.size[0] == 0 || l.size[1] == 0 || l.layers == 0 {
-		return layout{}, fmt.Errorf("%w: it has no storage; allocate it first", ErrObject)
-	}
-	l.internal = internal
-	if sized, found := unsized[internal]; found {
-		internal = sized
-	}
-	var known bool
-	if l.format, known = glformat.Lookup(internal); !known {
-		return layout{}, formatError(internal)
-	}
-	return l, nil
+func (c *Context) textureParameter(target Target, pname uint32) int {
+	gl.GetTexParameteriv(uint32(target), pname, &c.query[0])
+	return int(c.query[0])
 }
 
-func formatError(internal uint32) error {
-	advice := "use R, RG or RGBA with 8, 16, 16F, 32F or integer channels"
-	name := glformat.Name(internal)
-	switch prefix := name[:min(len(name), 4)]; {
-	case prefix == "DEPT" || prefix == "STEN":
-		advice = "render or copy depth into an R32F texture"
-	case prefix == "SRGB", prefix[:min(len(prefix), 3)] == "RGB" && prefix != "RGBA":
-		advice = "CUDA has no three-channel or packed texels, so use an RGBA format"
-	}
-	return fmt.Errorf("%w: %s; %s", ErrFormat, name, advice)
+// image is one level of a texture, or of a cube's face.
+type image struct {
+	size            [3]int
+	layers, redBits int
+	internal        uint32
 }
 
-// scalarOf is the Go type of one of the format's channels.
-func scalarOf(f glformat.Format) driver.Scalar {
-	return map[uint32]driver.Scalar{
-		gl.UNSIGNED_BYTE: driver.Uint8, gl.BYTE: driver.Int8, gl.UNSIGNED_SHORT: driver.Uint16, gl.SHORT: driver.Int16,
-		gl.UNSIGNED_INT: driver.Uint32, gl.INT: driver.Int32, gl.HALF_FLOAT: driver.Float16, gl.FLOAT: driver.Float32,
-	}[f.Type]
+func (i image) shrunk(level int) image {
+	i.size = core.LevelSize(i.size, level)
+	return i
 }
 
-func (r *resource) checkElement(l layout) error {
-	e := r.element
-	switch {
-	case e.Err != nil:
-		return e.Err
-	case r.object.Kind != glctx.Buffer:
-		return checkTexel(e, l.format)
-	case l.size[0]%e.Size != 0 && !r.owned:
-		return fmt.Errorf("%w: its %d bytes are no whole number of %s; register it as bytes and Reinterpret a slice",
-			cudamem.ErrElement, l.size[0], e.Name)
+// inspectImage reads the bound texture.
+func (c *Context) inspectImage(target Target, face, level int) image {
+	ask := func(pname uint32) int {
+		gl.GetTexLevelParameteriv(target.image(face), int32(level), pname, &c.query[0])
+		return int(c.query[0])
 	}
-	return nil
+	i := image{
+		size: [3]int{ask(gl.TEXTURE_WIDTH), ask(gl.TEXTURE_HEIGHT)}, layers: 1,
+		internal: uint32(ask(gl.TEXTURE_INTERNAL_FORMAT)), redBits: ask(gl.TEXTURE_RED_SIZE),
+	}
+	switch target {
+	case Texture3D:
+		i.size[2] = ask(gl.TEXTURE_DEPTH)
+	case Texture2DArray:
+		i.layers = ask(gl.TEXTURE_DEPTH)
+	}
+	return i
 }
 
-func checkTexel(e *core.Element, f glformat.Format) error {
-	scalar := scalarOf(f)
-	if e.Scalar == scalar && e.Channels == f.Channels {
-		return nil
-	}
-	want := scalar.String()
-	if f.Channels > 1 {
-		want = fmt.Sprintf("[%d]%s", f.Channels, scalar)
-	}
-	return fmt.Errorf("%w: %s texels are not %s; use %s", cudamem.ErrElement, f.Name, e.Name, want)
-}
+var errMultisample = fmt.Errorf("%w: it is multisampled; resolve it into a plain one with glBlitFramebuffer", ErrTarget)

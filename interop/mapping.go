@@ -98,15 +98,25 @@ func (c *Context) idleBatch() *batch {
 	return b
 }
 
+func (c *Context) checkStream(s *core.Stream) error {
+	switch d := s.Device(); {
+	case d == nil:
+		return fmt.Errorf("the stream: %w", errNil)
+	case !d.Same(c.device):
+		return fmt.Errorf("the stream %w; make one with Context.Device().NewStream", cudamem.ErrWrongDevice)
+	}
+	return nil
+}
+
 func (b *batch) begin(s *core.Stream, resources []Resource) error {
 	c := b.context
+	if err := c.checkStream(s); err != nil {
+		return err
+	}
 	if err := s.Acquire(); err != nil {
 		return err
 	}
 	defer s.Release()
-	if !s.Device().Same(c.device) {
-		return fmt.Errorf("the stream %w", cudamem.ErrWrongDevice)
-	}
 	b.resources, b.handles = b.resources[:0], b.handles[:0]
 	for _, public := range resources {
 		if public == nil || public.base() == nil {
@@ -146,7 +156,10 @@ func (b *batch) admit(r *resource) error {
 	if err := r.checkIdle(); err != nil {
 		return err
 	}
-	return r.checkFresh()
+	if err := r.checkFresh(); err != nil {
+		return err
+	}
+	return r.checkHostMapping()
 }
 
 // end gives the resources back to OpenGL, if that is still alive.
@@ -176,15 +189,7 @@ func (b *batch) unmap() error {
 		defer b.stream.Release()
 		stream = b.stream.Handle()
 	}
-	err := c.device.Use(func(d driver.Context) error {
-		err := c.graphics.Unmap(stream, b.handles)
-		if err != nil {
-			// Left mapped, the resources could never be drawn again.
-			_ = d.Sync()
-			_ = c.graphics.Unmap(0, b.handles)
-		}
-		return err
-	})
+	err := c.device.Use(func(d driver.Context) error { return unmap(d, stream, b.handles) })
 	if errors.Is(err, cudamem.ErrClosed) {
 		return nil // closing the device unmapped them
 	}
@@ -199,9 +204,9 @@ func (b *batch) flush() (err error) {
 	} else {
 		s, err = b.context.device.Helper()
 	}
-	for i := 0; i < len(b.resources) && err == nil; i++ {
-		if err = b.resources[i].flush(s); err != nil {
-			err = fmt.Errorf("%s: %w", b.resources[i], err)
+	for i := 0; i < len(b.resources) && s != nil; i++ {
+		if flushed := b.resources[i].flush(s); flushed != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", b.resources[i], flushed))
 		}
 	}
 	if errors.Is(err, cudamem.ErrClosed) {

@@ -22,6 +22,12 @@ func deleteObject(o glctx.Object) {
 	}[o.Kind](1, &o.Name)
 }
 
+func exists(o glctx.Object) bool {
+	return [...]func(uint32) bool{
+		glctx.Buffer: gl.IsBuffer, glctx.Texture: gl.IsTexture, glctx.Renderbuffer: gl.IsRenderbuffer,
+	}[o.Kind](o.Name)
+}
+
 func genBuffer() uint32        { return genObject(glctx.Buffer) }
 func deleteBuffer(name uint32) { deleteObject(glctx.Object{Kind: glctx.Buffer, Name: name}) }
 
@@ -68,6 +74,22 @@ func (c *Context) allocateImage(name uint32, target Target, l layout) {
 			gl.TexImage2D(t, i, internal, width, height, 0, f.Layout, f.Type, nil)
 		}
 	}
+}
+
+// whileComplete runs f with the texture's filters set to what any format and
+// number of levels allows.
+func (c *Context) whileComplete(name, target uint32, levels int, f func()) {
+	defer c.gl.BindTexture(target, name).Restore()
+	settings := map[uint32]int32{gl.TEXTURE_MAG_FILTER: gl.NEAREST, gl.TEXTURE_MIN_FILTER: gl.NEAREST}
+	if levels > 1 {
+		settings[gl.TEXTURE_MIN_FILTER], settings[gl.TEXTURE_MAX_LEVEL] = gl.NEAREST_MIPMAP_NEAREST, int32(levels-1)
+	}
+	for pname, value := range settings {
+		gl.GetTexParameteriv(target, pname, &c.query[0])
+		defer gl.TexParameteri(target, pname, c.query[0])
+		gl.TexParameteri(target, pname, value)
+	}
+	f()
 }
 
 // setSampling makes the bound texture complete: clamped, and filtered if it can be.

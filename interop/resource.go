@@ -21,7 +21,8 @@ const (
 	// ReadOnly promises that the device does not write, and writes are refused.
 	ReadOnly
 	// WriteDiscard promises that the device overwrites all of each buffer, layer
-	// or level that it takes a view of. The earlier contents are undefined.
+	// or level that it takes a view of, and that every mapping takes a view of a
+	// resource that has only one. The earlier contents are undefined.
 	WriteDiscard
 	// Retained promises that OpenGL only reads, so that the device finds what it
 	// left there: state that a kernel steps in place.
@@ -35,10 +36,6 @@ func (a Access) check() error {
 	return nil
 }
 
-func (a Access) flags() driver.Access {
-	return [...]driver.Access{ReadOnly: driver.ReadOnly, WriteDiscard: driver.WriteDiscard, Retained: driver.ReadWrite}[a]
-}
-
 // resource is what buffers and textures share. Element types stay in the
 // public wrappers.
 type resource struct {
@@ -50,6 +47,7 @@ type resource struct {
 	access  Access
 	owned   bool // cugl made the OpenGL object, and deletes it
 	empty   bool // a buffer of no elements, whose one byte does not count
+	lost    bool // the host deleted the object, and its name now means another
 	closed  bool
 
 	// The registration. layout is the zero value while there is none.
@@ -80,7 +78,11 @@ func (c *Context) adopt(r *resource) error {
 	r.context = c
 	err := r.access.check()
 	for m := range c.members {
-		if other, ok := m.(*resource); ok && other.object == r.object {
+		switch other, ok := m.(*resource); {
+		case !ok || other.object != r.object || other.lost:
+		case r.owned:
+			other.lost = true
+		default:
 			err = fmt.Errorf("%w: it is registered already; use that resource, or close it first", ErrObject)
 		}
 	}
@@ -158,10 +160,7 @@ func (r *resource) unregister(alive bool) error {
 	for i := range r.parts {
 		err = errors.Join(err, r.parts[i].close())
 	}
-	// The driver cannot unregister what went with OpenGL's context, and need not.
-	if released := r.owner.Close(); alive {
-		err = errors.Join(err, released)
-	}
+	err = errors.Join(err, r.owner.Close())
 	if r.shadow != 0 && alive {
 		deleteObject(glctx.Object{Kind: glctx.Texture, Name: r.shadow})
 	}
@@ -184,10 +183,13 @@ func (r *resource) reregister(reallocate func() error) error {
 
 func (r *resource) checkResize() error {
 	err := r.checkChange()
-	if err == nil && !r.owned {
-		err = fmt.Errorf("%w: it is the host's; reallocate it yourself, then call Reregister", ErrObject)
+	switch {
+	case err != nil:
+		return err
+	case !r.owned:
+		return fmt.Errorf("%w: it is the host's; reallocate it yourself, then call Reregister", ErrObject)
 	}
-	return err
+	return r.checkExists()
 }
 
 func (r *resource) refresh() error {
@@ -203,7 +205,7 @@ func (r *resource) setAccess(access Access) error {
 		return r.failed("set access of", err)
 	}
 	if r.handle != 0 {
-		err := r.context.device.Use(func(driver.Context) error { return r.context.graphics.SetAccess(r.handle, access.flags()) })
+		err := r.context.device.Use(func(driver.Context) error { return r.context.graphics.SetAccess(r.handle, r.flags(access)) })
 		if err != nil {
 			return r.failed("set access of", err)
 		}
@@ -228,7 +230,7 @@ func (r *resource) setBatch(b *batch) {
 
 // name is 0 once the resource is closed.
 func (r *resource) name() uint32 {
-	if r == nil || r.closed {
+	if r == nil || r.closed || r.lost {
 		return 0
 	}
 	return r.object.Name
@@ -246,7 +248,7 @@ func (r *resource) Close() error {
 		return r.failed("close", err)
 	}
 	err = r.unregister(alive)
-	if r.owned && alive {
+	if r.owned && alive && !r.lost {
 		deleteObject(r.object)
 	}
 	r.closed = true

@@ -12,9 +12,9 @@ import (
 
 // Ring lets a simulation write frames at its own rate, from a goroutine with no
 // OpenGL context, while OpenGL draws the newest complete one. Neither side
-// waits for the other, and a frame is never torn.
+// waits for the other's next frame, and a frame is never torn.
 //
-// It takes four times the memory of one frame.
+// It takes four times the memory of one frame, or five on the staged route.
 type Ring[T any] struct {
 	context *Context
 	length  int
@@ -56,13 +56,13 @@ func NewRing[T any](c *Context, n int) (*Ring[T], error) {
 	e := core.ElementFor[T]()
 	err := c.check()
 	if err == nil {
-		_, _, err = core.Shape([3]int{n}, e)
+		err = c.checkRoom([3]int{n}, e)
 	}
 	if err != nil {
 		return nil, failed("new ring", err)
 	}
 	r := &Ring[T]{context: c, length: n}
-	if !c.canShare() || r.allocateShared(e) != nil {
+	if c.share == nil || r.allocateShared(e) != nil {
 		if err = r.release(true); err == nil {
 			err = r.allocateCopied(e)
 		}
@@ -87,7 +87,7 @@ func (r *Ring[T]) allocateShared(e *core.Element) error {
 	for range 4 {
 		s, err := r.addSlot()
 		if err == nil {
-			s.memory, err = s.shared.allocate(r.context, e, r.length)
+			s.memory, err = r.context.share(&s.shared, r.context, e, r.length)
 		}
 		if err != nil {
 			return err
@@ -115,10 +115,10 @@ func (r *Ring[T]) allocateCopied(e *core.Element) (err error) {
 
 // Shared reports whether OpenGL draws straight from the memory that Write
 // fills, with no mapping and no copy.
-func (r *Ring[T]) Shared() bool { return r.buffer == nil }
+func (r *Ring[T]) Shared() bool { return r != nil && r.context != nil && r.buffer == nil }
 
 // Len is the number of elements in a frame.
-func (r *Ring[T]) Len() int { return r.length }
+func (r *Ring[T]) Len() int { return orZero(r).length }
 
 // Write has fill queue the work that writes all of the next frame on s. The
 // frame counts once that work has finished, unless fill fails. The view's earlier
@@ -131,6 +131,9 @@ func (r *Ring[T]) Write(s *cudamem.Stream, fill func(frame cudamem.View[T]) erro
 		return failed("write ring", errNil)
 	}
 	stream := (*core.Stream)(s)
+	if err := r.context.checkStream(stream); err != nil {
+		return failed("write ring", err)
+	}
 	slot, err := r.claim()
 	if err != nil {
 		return failed("write ring", err)
@@ -139,12 +142,14 @@ func (r *Ring[T]) Write(s *cudamem.Stream, fill func(frame cudamem.View[T]) erro
 	defer func() {
 		slot.lease.End()
 		recorded := stream.Record(slot.event)
-		if err == nil {
-			err = failed("write ring", recorded)
+		if recorded != nil {
+			_ = stream.Sync() // nothing else would order the slot's next use after this one
+			err = errors.Join(err, failed("write ring", recorded))
 		}
 		r.publish(slot, complete && recorded == nil)
 	}()
 	if err := stream.Wait(slot.event); err != nil {
+		_ = slot.event.Sync() // its record is about to be replaced
 		return failed("write ring", err)
 	}
 	slot.lease.Begin(stream)
@@ -215,7 +220,7 @@ func (r *Ring[T]) queuedAfter(frame uint64) (oldest *slot) {
 // Latest makes [Ring.GL] name the newest complete frame, and gives its number,
 // which counts the successful Writes. Call it on OpenGL's thread before drawing.
 func (r *Ring[T]) Latest() (frame uint64, err error) {
-	if r == nil {
+	if r == nil || r.context == nil {
 		return 0, failed("read ring", errNil)
 	}
 	if err := r.context.check(); err != nil {
@@ -250,6 +255,7 @@ func (r *Ring[T]) take() (*slot, error) {
 				s.state = free
 			} else if s.state == showing {
 				s.state, s.fence = retiring, gl.FenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0)
+				gl.Flush() // so that the fence is reached before it is needed
 			}
 		}
 		if newest.state = showing; r.buffer == nil {
@@ -277,8 +283,8 @@ func (r *Ring[T]) copyOut(s *slot) error {
 	err := r.context.Map(r.copier, func(m Mapping) error {
 		return cudamem.Copy(r.copier, r.buffer.View(m), cudamem.View[T](s.memory))
 	}, r.buffer)
-	if (*core.Stream)(r.copier).Record(s.event) != nil {
-		err = errors.Join(err, r.copier.Sync())
+	if recorded := (*core.Stream)(r.copier).Record(s.event); recorded != nil {
+		err = errors.Join(err, recorded, r.copier.Sync())
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -291,7 +297,7 @@ func (r *Ring[T]) copyOut(s *slot) error {
 // GL is the OpenGL name of the buffer that holds the frame [Ring.Latest] chose,
 // or 0 after Close. It changes from frame to frame.
 func (r *Ring[T]) GL() uint32 {
-	if r.buffer != nil {
+	if r = orZero(r); r.buffer != nil {
 		return r.buffer.GL()
 	}
 	r.mu.Lock()

@@ -64,6 +64,10 @@ func (c *Context) findRoute(wanted Route, origin string) error {
 	case obstacle == nil:
 		c.route, c.reason = ZeroCopy, "CUDA and OpenGL run on the same card"
 		c.graphics = c.device.Driver().Graphics()
+		c.gl.OnForget(c, c.letGo)
+		if c.gl.Has("GL_EXT_memory_object_fd") {
+			c.share = (*sharedBuffer).allocate
+		}
 	case wanted == ZeroCopy:
 		return fmt.Errorf("%w: %s, but %w", ErrRoute, origin, obstacle)
 	default:
@@ -79,20 +83,22 @@ func (c *Context) tryZeroCopy() error {
 		return fmt.Errorf("kernels run on the CPU: %s", c.device.Reason())
 	}
 	// Between two NVIDIA cards registration succeeds, and the driver copies.
-	if ordinals, _ := cuda.GLDevices(); p.CUDA && !slices.Contains(ordinals, p.Ordinal) {
-		return fmt.Errorf("OpenGL runs on %s, not on CUDA device %d (%s)", c.gl.Renderer, p.Ordinal, p.Name)
+	if p.CUDA {
+		if ordinals, _ := cuda.GLDevices(); !slices.Contains(ordinals, p.Ordinal) {
+			return fmt.Errorf("OpenGL runs on %s, not on CUDA device %d (%s); `cugl doctor` says how to move it", c.gl.Renderer, p.Ordinal, p.Name)
+		}
 	}
 	name := genBuffer()
 	defer deleteBuffer(name)
 	c.allocateBuffer(name, 16)
-	err := c.device.Use(func(driver.Context) error {
+	err := c.device.Use(func(d driver.Context) error {
 		handle, err := graphics.RegisterBuffer(name, driver.ReadWrite)
 		if err != nil {
 			return err
 		}
 		batch := []driver.Resource{handle}
 		if err = graphics.Map(0, batch); err == nil {
-			err = graphics.Unmap(0, batch)
+			err = unmap(d, 0, batch)
 		}
 		return errors.Join(err, graphics.Unregister(handle))
 	})

@@ -14,7 +14,8 @@ import (
 // any time. Ordering them is up to the caller.
 type sharedBuffer struct{ memory, buffer uint32 }
 
-func (c *Context) canShare() bool { return c.graphics != nil && c.gl.Has("GL_EXT_memory_object_fd") }
+// shareFunc is allocate, or what stands in for it where there is no card.
+type shareFunc func(b *sharedBuffer, c *Context, e *core.Element, n int) (core.Region, error)
 
 // allocate gives zeroed memory. After a failure, delete and closing the region
 // undo what was done.
@@ -36,13 +37,15 @@ func (b *sharedBuffer) allocate(c *Context, e *core.Element, n int) (core.Region
 	if b.memory == 0 {
 		return region, errors.Join(errNotImported, syscall.Close(fd))
 	}
-	// The import takes the descriptor over.
+	// An import that succeeds takes the descriptor over.
 	dl.Call(c.gl.ProcAddress("glImportMemoryFdEXT"), dl.Int(b.memory), dl.Int(size), dl.Int(opaqueFD), dl.Int(fd))
 	b.buffer = genBuffer()
 	c.gl.BindBuffer(gl.COPY_WRITE_BUFFER, b.buffer).Restore() // the first binding creates it
 	dl.Call(c.gl.ProcAddress("glNamedBufferStorageMemEXT"), dl.Int(b.buffer), dl.Int(bytes), dl.Int(b.memory), dl.Int(0))
 	if c.gl.BufferSize(b.buffer) != bytes {
-		gl.GetError() // the failed import's, which is not the host's to find
+		if !b.imported(c) {
+			return region, errors.Join(errNotImported, syscall.Close(fd))
+		}
 		return region, errNotImported
 	}
 
@@ -54,6 +57,16 @@ func (b *sharedBuffer) allocate(c *Context, e *core.Element, n int) (core.Region
 		err = s.Sync()
 	}
 	return region, err
+}
+
+// imported tells a failed import from a later failure: importing freezes a
+// memory object's parameters. It clears the errors, which are not the host's to find.
+func (b *sharedBuffer) imported(c *Context) bool {
+	const dedicated = 0x9581 // GL_DEDICATED_MEMORY_OBJECT_EXT
+	for i := 0; i < 8 && gl.GetError() != gl.NO_ERROR; i++ {
+	}
+	dl.Call(c.gl.ProcAddress("glMemoryObjectParameterivEXT"), dl.Int(b.memory), dl.Int(dedicated), dl.Ref(new(int32)))
+	return gl.GetError() != gl.NO_ERROR
 }
 
 var errNotImported = errors.New("OpenGL did not import CUDA's memory")

@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/go-cugl/cugl/internal/core"
@@ -32,10 +33,8 @@ func (r *resource) allocateTwins() (err error) {
 		}
 	}
 	if r.target == Renderbuffer {
-		shadow := *l
-		shadow.levels = 1
 		r.shadow = genObject(glctx.Texture)
-		r.context.allocateImage(r.shadow, Texture2D, shadow)
+		r.context.allocateImage(r.shadow, Texture2D, *l)
 	}
 	return nil
 }
@@ -49,20 +48,27 @@ func (r *resource) markFresh() {
 
 // texture is what a part's texels are read from and written to.
 func (r *resource) texture(layer int) (name, binding, image uint32) {
-	switch r.target {
-	case Renderbuffer:
+	if r.target == Renderbuffer {
 		return r.shadow, gl.TEXTURE_2D, gl.TEXTURE_2D
-	case TextureCube:
-		return r.object.Name, gl.TEXTURE_CUBE_MAP, gl.TEXTURE_CUBE_MAP_POSITIVE_X + uint32(layer)
 	}
-	return r.object.Name, uint32(r.target), uint32(r.target)
+	return r.object.Name, uint32(r.target), r.target.image(layer)
 }
 
 func (r *resource) copyImage(from, fromTarget, to, toTarget uint32) {
 	gl.CopyImageSubData(from, fromTarget, 0, 0, 0, 0, to, toTarget, 0, 0, 0, 0, int32(r.layout.size[0]), int32(r.layout.size[1]), 1)
 }
 
+// prepareTransfer orders a transfer after what shaders have stored. It looks at
+// the object again: one that changed during the mapping would overrun a copy.
+func (r *resource) prepareTransfer() error {
+	gl.MemoryBarrier(gl.BUFFER_UPDATE_BARRIER_BIT | gl.TEXTURE_UPDATE_BARRIER_BIT)
+	return r.checkFresh()
+}
+
 func (r *resource) download(layer, level int) error {
+	if err := r.prepareTransfer(); err != nil {
+		return err
+	}
 	c, s := r.context, r.batch.stream
 	// OpenGL 4.3 reads an array texture only with all its layers.
 	first, count := layer, 1
@@ -104,6 +110,12 @@ func (r *resource) readImage(layer, level int, into unsafe.Pointer) {
 
 // flush sends the parts that may have been written to OpenGL.
 func (r *resource) flush(s *core.Stream) error {
+	if !slices.ContainsFunc(r.parts, func(p part) bool { return p.written }) {
+		return nil
+	}
+	if err := r.prepareTransfer(); err != nil {
+		return err
+	}
 	for i := range r.parts {
 		if !r.parts[i].written {
 			continue

@@ -45,6 +45,14 @@ func (t Target) kind() glctx.Kind {
 	return glctx.Texture
 }
 
+// image is the target that names one layer's texels.
+func (t Target) image(layer int) uint32 {
+	if t == TextureCube {
+		return gl.TEXTURE_CUBE_MAP_POSITIVE_X + uint32(layer)
+	}
+	return uint32(t)
+}
+
 func (t Target) check() error {
 	if _, found := targets[t]; found {
 		return nil

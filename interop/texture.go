@@ -8,7 +8,6 @@ import (
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/driver"
 	"github.com/go-cugl/cugl/internal/glctx"
-	"github.com/go-cugl/cugl/internal/glformat"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/gl/v4.3-core/gl"
 )
@@ -40,7 +39,7 @@ func NewTexture[T any](c *Context, opts TextureOptions) (*Texture[T], error) {
 		}
 	}
 	t := &Texture[T]{r, cmp.Or(opts.Levels, 1)}
-	if err := cmp.Or(c.check(), r.target.check(), r.element.CheckTexel()); err != nil {
+	if err := cmp.Or(c.check(), r.target.check(), opts.Access.check()); err != nil {
 		return nil, failed("new texture", err)
 	}
 	format, err := chooseFormat(r.element, uint32(opts.Format))
@@ -62,15 +61,6 @@ func NewTexture[T any](c *Context, opts TextureOptions) (*Texture[T], error) {
 	}
 	r.markFresh()
 	return t, nil
-}
-
-func chooseFormat(e *core.Element, internal uint32) (glformat.Format, error) {
-	for _, f := range glformat.All() {
-		if err := checkTexel(e, f); f.Internal == internal || internal == 0 && err == nil {
-			return f, err
-		}
-	}
-	return glformat.Format{}, formatError(internal)
 }
 
 // plan is the layout of a texture that cugl makes, if OpenGL can hold it.
@@ -99,7 +89,7 @@ func (r *resource) plan(size cudamem.Size, levels int) (layout, error) {
 	case levels < 1 || levels > most:
 		return l, fmt.Errorf("%w: %d levels; this texture can have from 1 to %d", cudamem.ErrSize, levels, most)
 	}
-	return l, nil
+	return l, r.context.checkRoom([3]int{size.W, size.H, max(size.D, l.layers)}, r.element)
 }
 
 func (r *resource) allocateTexels(l layout) error {
@@ -156,19 +146,20 @@ func (t *Texture[T]) MipmapSampler(m Mapping, sampling cudamem.Sampling) cudamem
 func (t *Texture[T]) GL() uint32 { return t.base().name() }
 
 // Target is what OpenGL binds it to.
-func (t *Texture[T]) Target() uint32 { return uint32(t.r.target) }
+func (t *Texture[T]) Target() uint32 { return uint32(orZero(t.base()).target) }
 
 // Size is level 0's, as [TextureOptions] gives it.
 func (t *Texture[T]) Size() cudamem.Size {
-	l := &t.r.layout
-	if t.r.target == Texture2DArray {
+	r := orZero(t.base())
+	l := &r.layout
+	if r.target == Texture2DArray {
 		return cudamem.Size{W: l.size[0], H: l.size[1], D: l.layers}
 	}
 	return cudamem.Size{W: l.size[0], H: l.size[1], D: l.size[2]}
 }
 
 // Levels is the number of mipmap levels.
-func (t *Texture[T]) Levels() int { return t.r.layout.levels }
+func (t *Texture[T]) Levels() int { return orZero(t.base()).layout.levels }
 
 // Resize reallocates a texture from [NewTexture], with undefined contents, and
 // registers it again. The present size changes nothing.
@@ -178,7 +169,7 @@ func (t *Texture[T]) Resize(size cudamem.Size) error {
 		return r.failed("resize", err)
 	}
 	l, err := r.plan(size, t.levels)
-	if err == nil && l != r.layout {
+	if err == nil && (l != r.layout || r.checkFresh() != nil) {
 		err = r.reregister(func() error { return r.allocateTexels(l) })
 		r.markFresh()
 	}

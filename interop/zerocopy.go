@@ -9,24 +9,58 @@ import (
 	"github.com/go-cugl/cugl/internal/glctx"
 )
 
+// unmap tries twice, because what stays mapped can never be drawn again.
+func unmap(d driver.Context, s driver.Stream, handles []driver.Resource) error {
+	err := d.Graphics().Unmap(s, handles)
+	if err != nil {
+		_ = d.Sync() // the first failure is the one to report
+		_ = d.Graphics().Unmap(0, handles)
+	}
+	return err
+}
+
+// flags are the map flags for an access. CUDA's write-discard would give up
+// the layers and levels that a mapping leaves alone, too.
+func (r *resource) flags(access Access) driver.Access {
+	switch {
+	case access == ReadOnly:
+		return driver.ReadOnly
+	case access == WriteDiscard && len(r.parts) == 1:
+		return driver.WriteDiscard
+	}
+	return driver.ReadWrite
+}
+
 func (r *resource) registerWithDriver() (err error) {
-	graphics := r.context.graphics
-	r.owner, err = r.context.device.Own(r.object.Kind.String(), func(driver.Context) (func() error, error) {
-		var handle driver.Resource
-		if r.object.Kind == glctx.Buffer {
-			handle, err = graphics.RegisterBuffer(r.object.Name, r.access.flags())
-		} else {
-			handle, err = graphics.RegisterImage(r.object.Name, uint32(r.target), r.access.flags())
-		}
+	c := r.context
+	r.owner, err = c.device.Own(r.object.Kind.String(), func(d driver.Context) (func() error, error) {
+		handle, err := r.newHandle()
 		r.handle = handle
 		return func() (err error) {
-			if r.batch != nil { // the device is being closed during a mapping
-				err = graphics.Unmap(0, []driver.Resource{handle})
+			if c.gl.Destroyed() {
+				return nil // the driver would call into a context that is gone
 			}
-			return errors.Join(err, graphics.Unregister(handle))
+			if r.batch != nil { // the device is being closed during a mapping
+				err = unmap(d, 0, []driver.Resource{handle})
+			}
+			return errors.Join(err, c.graphics.Unregister(handle))
 		}, err
 	})
 	return err
+}
+
+func (r *resource) newHandle() (driver.Resource, error) {
+	c, name, target, flags := r.context, r.object.Name, uint32(r.target), r.flags(r.access)
+	if r.object.Kind == glctx.Buffer {
+		return c.graphics.RegisterBuffer(name, flags)
+	}
+	handle, err := c.graphics.RegisterImage(name, target, flags)
+	if err != nil && !r.owned && r.target != Renderbuffer {
+		// A driver may refuse a texture that its own filters leave incomplete,
+		// though the host samples it with a sampler object or not at all.
+		c.whileComplete(name, target, r.layout.levels, func() { handle, err = c.graphics.RegisterImage(name, target, flags) })
+	}
+	return handle, err
 }
 
 // fetchMapped asks the driver where a part is this time. Surfaces and samplers

@@ -44,6 +44,7 @@ type Context struct {
 	// compatibility is set when fixed-function state exists.
 	compatibility bool
 	mapped        mappedSet
+	farewells     sync.Map // by owner
 
 	// Pointers passed to go-gl escape, so queries write here.
 	ints   [4]int32
@@ -137,9 +138,22 @@ func (c *Context) Check() error {
 	return errOtherContext
 }
 
-// Forget records that the context is being destroyed, so that a new one with
-// the same handle gets a new record.
+// OnForget has Forget call farewell, if the context is current then. It replaces
+// the owner's earlier one, and nil removes that.
+func (c *Context) OnForget(owner any, farewell func()) {
+	if c.farewells.Delete(owner); farewell != nil {
+		c.farewells.Store(owner, farewell)
+	}
+}
+
+// Forget records that the context is about to be destroyed, so that a new one
+// with the same handle gets a new record.
 func (c *Context) Forget() {
+	for _, farewell := range c.farewells.Range {
+		if c.Check() == nil {
+			farewell.(func())()
+		}
+	}
 	recordsMu.Lock()
 	defer recordsMu.Unlock()
 	c.destroyed.Store(true)

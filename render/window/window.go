@@ -195,6 +195,9 @@ func (w *Window) Close() error {
 	}
 	defer runtime.UnlockOSThread()
 	w.closing.Store(true)
-	defer w.record.Forget()
-	return w.call(w.glfw.Destroy)
+	w.record.Forget()
+	if failure := quietly(w.glfw.Destroy); failure != nil {
+		return fmt.Errorf("window: %s", failure.Desc)
+	}
+	return nil
 }
