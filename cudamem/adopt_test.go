@@ -85,3 +85,17 @@ func TestAdoptedStream(t *testing.T) {
 		Refused(t, Err(d.AdoptStream(60000)), cudamem.ErrInvalid, "not a stream")
 	})
 }
+
+// A card's driver cannot tell that a handle is dead, but the CPU device can.
+func TestCPUDeviceRefusesADestroyedStream(t *testing.T) {
+	d := Open(t, cudamem.Options{Name: "cpu"})
+	owner, buffer := Must(d.NewStream()), Must(cudamem.NewBuffer[int32](d, 1))
+	adopted := Must(d.AdoptStream(owner.Handle()))
+	Check(t, owner.Close())
+	allRefused(t, cudamem.ErrInvalid, map[string]error{
+		"fill":   buffer.Fill(adopted, 1),
+		"copy":   cudamem.Copy(adopted, buffer, cudamem.Host([]int32{1})),
+		"record": adopted.Record(Must(d.NewEvent())),
+		"sync":   adopted.Sync(),
+	})
+}

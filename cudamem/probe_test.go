@@ -24,7 +24,9 @@ var oneThread = kernels.Over(1).Block(1)
 // holdUp stops s until release is called, or for the given time at most.
 // Allocate first: on a card that may wait for running kernels.
 func holdUp(t *testing.T, s *cudamem.Stream, most time.Duration) (release func()) {
-	open := Must(cudamem.NewPinned[int32](s.Device(), 1, cudamem.Mapped))
+	// The flag outlives s's device, which the test may close.
+	keeper := Open(t, cudamem.Options{Name: s.Device().Properties().ID})
+	open := Must(cudamem.NewPinned[int32](keeper, 1, cudamem.Mapped|cudamem.Portable))
 	gate, flag := probes(s.Device())("gate"), &open.Data()[0]
 	Check(t, gate.Launch(s, oneThread, open))
 	release = sync.OnceFunc(func() { atomic.StoreInt32(flag, 1) })

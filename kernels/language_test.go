@@ -199,8 +199,8 @@ func symbols(t *testing.T, s suite) {
 
 	Refused(t, cudamem.Copy(s.s, weights.Slice(2, 5), out.Slice(0, 3)), cudamem.ErrBounds)
 	Refused(t, Err(kernels.Symbol[float64](s.m, "calls")), cudamem.ErrElement, "calls")
-	missing, err := kernels.Symbol[float32](s.m, "wieghts")
-	Refused(t, err, kernels.ErrNotFound, "wieghts")
+	missing, err := kernels.Symbol[float32](s.m, "masses")
+	Refused(t, err, kernels.ErrNotFound, "masses")
 	Refused(t, cudamem.Copy(s.s, out, missing), kernels.ErrNotFound)
 }
 

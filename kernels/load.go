@@ -84,7 +84,7 @@ func readCode(name string, read compile.Reader) (c code, err error) {
 	return code{a.Source, a.Compiled()}, a.CheckFresh(c.source)
 }
 
-func (c code) load(d *core.Device) (m *core.Module, err error) {
+func (c *code) load(d *core.Device) (m *core.Module, err error) {
 	if err := d.Use(func(driver.Context) error { return nil }); err != nil {
 		return nil, err
 	}

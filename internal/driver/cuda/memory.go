@@ -132,10 +132,10 @@ type resourceDescriptor struct {
 
 // textureDescriptor is CUDA_TEXTURE_DESC.
 type textureDescriptor struct {
-	address                              [3]uint32
-	filter, flags, anisotropy, mipFilter uint32
-	bias, minLevel, maxLevel             float32
-	_                                    [64]byte
+	address                     [3]uint32
+	filter, flags, _, mipFilter uint32
+	_, _, maxLevel              float32
+	_                           [64]byte
 }
 
 func (c *Context) CreateTexture(desc driver.TextureDesc) (driver.Texture, error) {
