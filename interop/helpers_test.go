@@ -2,9 +2,13 @@ package interop_test
 
 import (
 	"testing"
+	"time"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/internal/driver/cpu"
 	"github.com/go-cugl/cugl/internal/interoptest"
 	"github.com/go-cugl/cugl/interop"
 )
@@ -87,4 +91,41 @@ func download[T any](t testing.TB, r rig, b *interop.Buffer[T]) []T {
 	data := make([]T, b.Len())
 	check(t, r.c.Map(r.s, func(m interop.Mapping) error { return cudamem.Copy(r.s, cudamem.Host(data), b.View(m)) }, b))
 	return data
+}
+
+// slow delays the CPU device's work until restore, so that missing ordering shows.
+func (r rig) slow() (restore func()) {
+	c := cpu.Open(false)
+	c.SetDelay(time.Millisecond)
+	return func() {
+		c.SetDelay(0)
+		_ = c.Close()
+	}
+}
+
+// another is a second Context on the same device, which the caller closes.
+func (r rig) another() rig {
+	r.c = must(interop.NewContext(interop.Options{Device: r.c.Device(), Route: r.Route}))
+	return r
+}
+
+// glObjects counts the buffers, textures and renderbuffers that exist.
+func glObjects() (count int) {
+	for _, kind := range []struct {
+		gen, delete func(int32, *uint32)
+		exists      func(uint32) bool
+	}{
+		{gl.GenBuffers, gl.DeleteBuffers, gl.IsBuffer}, {gl.GenTextures, gl.DeleteTextures, gl.IsTexture},
+		{gl.GenRenderbuffers, gl.DeleteRenderbuffers, gl.IsRenderbuffer},
+	} {
+		// Drivers give either the lowest free name or a new highest one.
+		next := generate(kind.gen)
+		kind.delete(1, &next)
+		for name := range next + 1000 {
+			if kind.exists(name) {
+				count++
+			}
+		}
+	}
+	return count
 }

@@ -330,11 +330,11 @@ func (r *Ring[T]) Close() error {
 func (r *Ring[T]) release(alive bool) error {
 	err := errors.Join(r.buffer.Close(), r.copier.Close())
 	for _, s := range r.slots {
+		err = errors.Join(err, s.memory.Close(), s.event.Close())
 		if alive {
 			waitFence(&s.fence)
 			s.shared.delete(r.context)
 		}
-		err = errors.Join(err, s.memory.Close(), s.event.Close())
 	}
 	r.slots = nil
 	return err
