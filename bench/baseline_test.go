@@ -1,0 +1,71 @@
+package bench
+
+import (
+	"bufio"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/devicetest"
+)
+
+var (
+	//go:embed interop.cu
+	baselineSource []byte
+	//go:embed points.cu
+	pointsSource []byte
+
+	baselineProgram []byte // built once
+)
+
+// buildBaseline gives the path of interop.cu, compiled for d, or skips without nvcc.
+func buildBaseline(b *testing.B, d *cudamem.Device) string {
+	dir := b.TempDir()
+	program := filepath.Join(dir, "interop")
+	if baselineProgram != nil {
+		devicetest.Check(b, os.WriteFile(program, baselineProgram, 0o700))
+		return program
+	}
+	nvcc, err := exec.LookPath("nvcc")
+	if err != nil {
+		if nvcc, err = exec.LookPath("/usr/local/cuda/bin/nvcc"); err != nil {
+			b.Skip("the C++ baseline needs nvcc on PATH")
+		}
+	}
+	devicetest.Check(b, os.WriteFile(program+".cu", baselineSource, 0o600), os.WriteFile(filepath.Join(dir, "points.cu"), pointsSource, 0o600))
+	p := d.Properties()
+	build := exec.Command(nvcc, "-O3", fmt.Sprintf("-arch=sm_%d%d", p.Major, p.Minor), "-o", program, program+".cu", "-ldl")
+	if out, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("%v: %v\n%s", build, err, out)
+	}
+	baselineProgram = devicetest.Must(os.ReadFile(program))
+	return program
+}
+
+// baseline runs the C++ program beside this one. It is idle between its batches.
+func baseline(b *testing.B, d *cudamem.Device, mode string, points, frames int) contender {
+	ordinal := strings.TrimPrefix(d.Properties().ID, "cuda:")
+	child := exec.CommandContext(b.Context(), buildBaseline(b, d), mode, ordinal, fmt.Sprint(points), pointShaders.Vertex, pointShaders.Fragment)
+	child.Stderr = os.Stderr
+	requests, replies := devicetest.Must(child.StdinPipe()), bufio.NewReader(devicetest.Must(child.StdoutPipe()))
+	devicetest.Check(b, child.Start())
+	return contender{
+		name: "c++-" + mode, frames: frames,
+		batch: func(frames int) (time.Duration, error) {
+			var seconds float64
+			_, err := fmt.Fprintln(requests, frames)
+			if err == nil {
+				_, err = fmt.Fscanln(replies, &seconds)
+			}
+			return time.Duration(seconds * float64(time.Second)), err
+		},
+		check: func() error { return errors.Join(requests.Close(), child.Wait()) },
+	}
+}

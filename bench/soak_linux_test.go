@@ -1,0 +1,111 @@
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"testing"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/internal/interoptest"
+	"github.com/go-cugl/cugl/interop"
+)
+
+// BenchmarkSoak draws 100,000 frames, and every 250 resizes a buffer and a
+// texture, registers the host's buffer again, and replaces a ring. It fails if
+// anything grows after the first tenth. Device memory is the whole card's, so
+// nothing else should run there.
+func BenchmarkSoak(b *testing.B) {
+	const frames, period, sizes = 100_000, 250, 4
+	setup := interoptest.ZeroCopy
+	setup.GL(b)
+	probe := interoptest.NewProbe(setup.Driver())
+	s := newSoak(setup.Open(b, interoptest.Device(b, probe)))
+
+	var warm usage
+	for frame := range frames * b.N {
+		if frame == frames/10 {
+			warm = measureUsage(s.context, probe)
+		}
+		if frame%period == 0 {
+			devicetest.Check(b, s.reallocate(frame/period%sizes))
+		}
+		devicetest.Check(b, s.draw())
+	}
+	end := measureUsage(s.context, probe)
+	devicetest.Check(b, checkPlot(s.points.GL(), s.points.Len(), s.frame))
+
+	// The allowances are for the allocators' pools. One lost object a period is about ninety times as much.
+	for i, allowed := range (usage{8, 8, 0, 0}) {
+		unit := [...]string{"device-MiB", "resident-MiB", "descriptors", "handles"}[i]
+		if b.ReportMetric(end[i]-warm[i], unit+"-grown"); end[i]-warm[i] > allowed {
+			b.Errorf("%s grew from %v to %v", unit, warm[i], end[i])
+		}
+	}
+	b.ReportMetric(b.Elapsed().Seconds()*1e6/float64(frames*b.N), "µs/frame")
+	b.ReportMetric(0, "ns/op")
+}
+
+// usage is device memory and resident memory in MiB, open files, and driver handles.
+type usage [4]float64
+
+func measureUsage(c *interop.Context, probe *interoptest.Probe) usage {
+	gl.Finish()
+	debug.FreeOSMemory()
+	var size, pages, handles int
+	devicetest.Must(fmt.Sscan(string(devicetest.Must(os.ReadFile("/proc/self/statm"))), &size, &pages))
+	for _, n := range probe.Live() {
+		handles += n
+	}
+	used := c.Device().Properties().Memory - devicetest.Must(c.Device().FreeMemory())
+	files := devicetest.Must(os.ReadDir("/proc/self/fd"))
+	return usage{float64(used) / (1 << 20), float64(pages*os.Getpagesize()) / (1 << 20), float64(len(files)), float64(handles)}
+}
+
+type soak struct {
+	*plot
+	context *interop.Context
+	points  *interop.Buffer[point]
+	hosts   *interop.Buffer[byte]
+	image   *interop.Texture[float32]
+	ring    *interop.Ring[point]
+}
+
+func newSoak(c *interop.Context, stream *cudamem.Stream) *soak {
+	var name uint32
+	gl.GenBuffers(1, &name)
+	gl.BindBuffer(gl.ARRAY_BUFFER, name)
+	gl.BufferData(gl.ARRAY_BUFFER, 1, nil, gl.DYNAMIC_DRAW)
+	return &soak{
+		plot: newPlot(c, stream), context: c,
+		points: devicetest.Must(interop.NewBuffer[point](c, 1, interop.WriteDiscard)),
+		hosts:  devicetest.Must(interop.RegisterBuffer[byte](c, name, interop.ReadWrite)),
+		image:  devicetest.Must(interop.NewTexture[float32](c, interop.TextureOptions{Size: cudamem.Size{W: 1, H: 1}})),
+	}
+}
+
+// reallocate makes everything 2 MiB or more.
+func (s *soak) reallocate(step int) (err error) {
+	n := (2 + step) << 16
+	gl.BindBuffer(gl.ARRAY_BUFFER, s.hosts.GL())
+	gl.BufferData(gl.ARRAY_BUFFER, 16*n, nil, gl.DYNAMIC_DRAW)
+	err = errors.Join(s.hosts.Reregister(), s.points.Resize(n), s.image.Resize(cudamem.Size{W: 1024, H: n >> 8}), s.ring.Close())
+	if err == nil {
+		s.ring, err = interop.NewRing[point](s.context, n)
+	}
+	return errors.Join(err, s.ring.Write(s.stream, s.write))
+}
+
+func (s *soak) draw() error {
+	err := s.context.Map(s.stream, func(m interop.Mapping) error {
+		_, err := s.image.Sampler(m, 0, 0, cudamem.Sampling{}).Handle()
+		return errors.Join(err, s.write(s.points.View(m)), s.hosts.View(m).Slice(0, 16).Fill(s.stream, 1))
+	}, s.points, s.hosts, s.image)
+	drawPoints(s.points.GL())
+	_, latest := s.ring.Latest()
+	return errors.Join(err, latest)
+}
