@@ -12,9 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-cugl/cugl/internal/devicetest"
 	"github.com/go-cugl/cugl/internal/gltest"
 	"github.com/go-cugl/cugl/internal/maintest"
 	"github.com/go-cugl/cugl/render"
+	"github.com/go-cugl/cugl/render/window"
 )
 
 // shot is a frame as the window showed it.
@@ -69,7 +71,7 @@ func startSession(t *testing.T, animated bool) *session {
 	}()
 	check(t, <-opened)
 	t.Cleanup(func() {
-		s.surface.(onScreen).RequestClose()
+		s.surface.(*onScreen).RequestClose()
 		<-s.done
 	})
 	s.await("windowraise windowfocus mousemove --window %1 80 60", func(*shot) bool { return true })
@@ -92,7 +94,11 @@ func (s *session) await(input string, match func(*shot) bool) *shot {
 			return latest
 		}
 		if time.Since(start) > 20*time.Second {
-			s.t.Fatalf("%s: frame %d has the camera %+v", input, latest.number, latest.camera)
+			if latest.number == 0 {
+				s.t.Fatal("nothing was drawn")
+			}
+			x, y := latest.centre()
+			s.t.Fatalf("%s: frame %d of %v has the brick at %.1f, %.1f and the camera %+v", input, latest.number, latest.Rect, x, y, latest.camera)
 		}
 	}
 }
@@ -143,8 +149,9 @@ func TestMouseMovesTheCamera(t *testing.T) {
 			t.Helper()
 			s.await("key --window 0 r", func(now *shot) bool { return now.camera == home.camera && maintest.Changed(now.RGBA, home.RGBA) == 0 })
 		}
-		s.send("mousemove --window %1 20 20")
-		if now := s.settle(); now != home {
+		// A late exposure may still cost a frame or two.
+		s.send(strings.Repeat("mousemove --window %1 20 20 sleep 0.03 mousemove --window %1 30 20 sleep 0.03 ", 4))
+		if now := s.settle(); now.number > home.number+2 {
 			t.Errorf("a still scene drew %d frames for a hovering cursor", now.number-home.number)
 		}
 
@@ -180,12 +187,42 @@ func TestMouseMovesTheCamera(t *testing.T) {
 
 func TestSpacePauses(t *testing.T) {
 	s := startSession(t, true)
-	s.await("windowfocus", func(now *shot) bool { return now.updates > 3 })
-	s.send("key --window 0 space")
-	paused := s.settle()
+	running := s.await("windowfocus", func(now *shot) bool { return now.updates > 3 })
+	// The drag's frame shows that the key before it has arrived.
+	paused := s.await("key --window 0 space "+dragBy(1, 0, 20), func(now *shot) bool { return now.camera != running.camera })
+	s.settle()
 	if moved := s.await(dragBy(1, 30, 0), func(now *shot) bool { return now.camera != paused.camera }); moved.updates != paused.updates {
 		t.Errorf("%d updates while paused", moved.updates-paused.updates)
 	}
 	s.await("key --window 0 space", func(now *shot) bool { return now.updates > paused.updates+3 })
 	s.quitWith("Escape")
+}
+
+// minimised has no size until it has been waited on three times.
+type minimised struct {
+	surface
+	waits int
+}
+
+func (m *minimised) Wait(timeout time.Duration) ([]window.Event, error) {
+	if timeout > 0 {
+		m.waits++
+	}
+	return nil, nil
+}
+
+func (m *minimised) FramebufferSize() (width, height int) {
+	if m.waits < 3 {
+		return 0, 0
+	}
+	return m.surface.FramebufferSize()
+}
+
+func TestNoFramesWhileMinimised(t *testing.T) {
+	v := open(t, Options{Frames: 2})
+	m := &minimised{surface: v.surface}
+	v.surface = m
+	var waits []int
+	check(t, v.Run(func(*Frame) error { waits = append(waits, m.waits); return nil }))
+	devicetest.Equal(t, waits, []int{3, 3})
 }

@@ -67,11 +67,13 @@ func (v *Viewer) Run(update func(*Frame) error) error {
 		if width, height = v.surface.FramebufferSize(); !busy && !stale || width*height == 0 {
 			continue
 		}
+		// Some drivers resize their buffers only in the next swap, so draw a new size twice.
+		stale = width != v.frame.Width || height != v.frame.Height
 		v.frame.Width, v.frame.Height = width, height
 		if err := v.advance(update, &clock); err != nil {
 			return err
 		}
-		drawn, stale = drawn+1, false
+		drawn++
 		if err := v.show(drawn == v.opts.Frames); err != nil || drawn == v.opts.Frames {
 			return err
 		}

@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"cmp"
 	"errors"
 	"image"
 	"slices"
@@ -34,7 +35,11 @@ func openSurface(opts Options) (surface, error) {
 		if err != nil {
 			return nil, err
 		}
-		return onScreen{w}, nil
+		idle, err := render.NewProgram(render.Shaders{Fragment: "#version 430 core\nvoid main() { discard; }"})
+		if err != nil {
+			return nil, errors.Join(err, w.Close())
+		}
+		return &onScreen{Window: w, idle: idle}, nil
 	}
 	context, err := headless.New(headless.Options{})
 	if err != nil {
@@ -50,16 +55,22 @@ func openSurface(opts Options) (surface, error) {
 }
 
 // onScreen draws straight into a window's default framebuffer.
-type onScreen struct{ *window.Window }
-
-func (onScreen) begin(width, height int, background mgl32.Vec4) error {
-	if err := render.BindWindow(width, height); err != nil {
-		return err
-	}
-	return render.ClearWindow(background)
+type onScreen struct {
+	*window.Window
+	idle   *render.Program // draws nothing
+	height int             // of the last frame
 }
 
-func (onScreen) read(width, height int) (*image.RGBA, error) {
+func (s *onScreen) begin(width, height int, background mgl32.Vec4) error {
+	if err := cmp.Or(render.BindWindow(width, height), render.ClearWindow(background)); err != nil || height == s.height {
+		return err
+	}
+	// Mesa computes gl_FragCoord from the old height until another program has drawn.
+	s.height = height
+	return s.idle.DrawFullScreen(render.Opaque)
+}
+
+func (*onScreen) read(width, height int) (*image.RGBA, error) {
 	context, err := glctx.Current()
 	if err != nil {
 		return nil, err

@@ -142,7 +142,7 @@ func TestGeometryHidesTheScene(t *testing.T) {
 
 func TestFramesAllocateNothing(t *testing.T) {
 	inBothPlaces(t, func(t *testing.T, window bool) {
-		v := open(t, Options{Frames: 10, Window: window})
+		v := open(t, Options{Frames: 2, Window: window})
 		v.opts.Output = "" // saving does allocate
 		brick, values, err := addBrick(v)
 		check(t, err)
@@ -151,11 +151,7 @@ func TestFramesAllocateNothing(t *testing.T) {
 			v.Camera().Orbit(0.01, 0)
 			return brick.Update(f.Stream, values)
 		}
-		check(t, v.Run(update))
-		// The runtime may allocate now and then; a frame that did would give 10.
-		if perRun := testing.AllocsPerRun(2, func() { check(t, v.Run(update)) }); perRun >= 10 {
-			t.Errorf("%v allocations in 10 frames", perRun)
-		}
+		devicetest.NoAllocations(t, func() error { return v.Run(update) })
 	})
 }
 
