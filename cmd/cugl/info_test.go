@@ -44,6 +44,7 @@ func checkInfo(t *testing.T, want answers, args ...string) {
 }
 
 func TestInfoMatchesOtherReaders(t *testing.T) {
+	t.Parallel()
 	for _, folder := range []string{"formats", "volumes"} {
 		expected := devicetest.Shared(t, folder+"/expected.json")
 		var cases []struct {

@@ -40,7 +40,8 @@ and CUGL_ROUTE=zero-copy|staged override the choice.`,
 	if err == nil {
 		return
 	}
-	message := strings.Join(strings.Fields(err.Error()), " ")
+	lines := strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' })
+	message := strings.ReplaceAll(strings.Join(lines, "; "), "?;", "?")
 	if started && !errors.As(err, new(usageError)) {
 		fmt.Fprintln(os.Stderr, "cugl:", message)
 		os.Exit(exitFailure)

@@ -29,6 +29,7 @@ func writeNRRD(t *testing.T, header string, voxels []byte) string {
 }
 
 func TestErrorsAreOneLine(t *testing.T) {
+	t.Parallel()
 	out := filepath.Join(t.TempDir(), "out.png")
 	folder := filepath.Join(t.TempDir(), "folder.png")
 	devicetest.Check(t, os.Mkdir(folder, 0o777))

@@ -35,10 +35,10 @@ func (p *pictureFlags) bind(flags *pflag.FlagSet) {
 		p.width, p.height, err = picture.ParseSize(text)
 		return err
 	})
-	parsedFlag(flags, "mode", "`MODE`: composite (default), mip, minip, average or iso", optional(&p.mode, scene.ParseMode))
+	parsedFlag(flags, "mode", "the `MODE`: composite (default), mip, minip, average or iso", optional(&p.mode, scene.ParseMode))
 	parsedFlag(flags, "range", "the values `LO:HI` that the colour map spans (default automatic)", optional(&p.bounds, parseRange))
-	parsedFlag(flags, "colormap", "`NAME`: "+strings.Join(scene.ColormapNames(), ", "), into(&p.colors, scene.NamedColormap))
-	parsedFlag(flags, "preset", "`NAME`: "+strings.Join(scene.PresetNames(), ", "), optional(&p.preset, scene.Preset))
+	parsedFlag(flags, "colormap", "the colour map's `NAME`: "+strings.Join(scene.ColormapNames(), ", "), into(&p.colors, scene.NamedColormap))
+	parsedFlag(flags, "preset", "a style by `NAME`: "+strings.Join(scene.PresetNames(), ", "), optional(&p.preset, scene.Preset))
 	parsedFlag(flags, "iso", "show the surface at `VALUE`; implies --mode iso", optional(&p.iso, parseNumber))
 	parsedFlag(flags, "slice", "show the plane `AXIS=POS` (z=40, z=0.5, z=50%) or NX,NY,NZ=FRACTION, "+
 		"and hide the volume unless --mode is given; repeatable", repeated(&p.slices, parseCut))
@@ -48,7 +48,7 @@ func (p *pictureFlags) bind(flags *pflag.FlagSet) {
 	parsedFlag(flags, "view", "look from `SIDE`: +x, -x, +y, -y, +z or -z (default three-quarter)", optional(&p.view, parseDirection))
 	flags.BoolVar(&p.ortho, "ortho", false, "use a parallel projection")
 	flags.BoolVar(&p.nearest, "nearest", false, "show voxels as cubes, without interpolation")
-	parsedFlag(flags, "background", "`COLOUR`: a CSS name, #RGB or #RRGGBB", into(&p.background, parseColor))
+	parsedFlag(flags, "background", "a CSS `COLOUR` name, #RGB or #RRGGBB", into(&p.background, parseColor))
 }
 
 // check finds contradictions, and needs no file.

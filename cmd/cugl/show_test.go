@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -98,8 +99,8 @@ var answersByName = map[string]answer{
 		}
 		return background
 	}},
-	"crop and clips": {turnedFile, "--mode minip --view +z --crop :,:,1:75% --clip x=0.5 --clip -y=80%", nx, ny, func(r, u int) byte {
-		if r >= 3 || u < 1 {
+	"crop and clips": {turnedFile, "--mode minip --view +z --crop 1:,:,0.3:70% --clip x=0.5 --clip -y=80%", nx, ny, func(r, u int) byte {
+		if r < 1 || r >= 3 || u < 1 {
 			return background
 		}
 		return min(at(r, u, 1), at(r, u, 2))
@@ -146,6 +147,17 @@ func TestSimulationNeedsNoFile(t *testing.T) {
 	img := maintest.ReadPNG(t, out)
 	if share := drawnShare(img); img.Rect.Size() != image.Pt(96, 64) || share < 0.02 || img.RGBAAt(0, 0) != (color.RGBA{A: 255}) {
 		t.Errorf("%.3f of a picture of %v is drawn, and its corner is %v", share, img.Rect.Size(), img.RGBAAt(0, 0))
+	}
+}
+
+func TestReductionIsAnnounced(t *testing.T) {
+	t.Parallel()
+	long := writeFile(t, "long_40000x6x6_uint8.raw", strings.Repeat("\x01\x02", 40000*6*6/2))
+	r := noDisplay.Run(t, "render", long, "-o", filepath.Join(t.TempDir(), "out.png"), "--size", "32x32", "--slice", "x=39999")
+	var factor, width int
+	_, notice, _ := strings.Cut(r.Stderr, "reduced")
+	if _, err := fmt.Sscanf(notice, " by a factor of %d, to %dx", &factor, &width); err != nil || r.Exit != 0 || width != (40000+factor-1)/factor {
+		t.Errorf("%v: %+v", err, r)
 	}
 }
 
