@@ -5,6 +5,7 @@ package main
 import (
 	"errors"
 	"flag"
+	"io"
 	"log"
 	"os"
 	"runtime"
@@ -36,10 +37,7 @@ func main() {
 }
 
 func runInWindow() {
-	if os.Getenv("DISPLAY") == "" {
-		log.Fatal("there is no display: pass -o OUT.png")
-	}
-	check(glfw.Init())
+	startGLFW()
 	defer glfw.Terminate()
 	glfw.WindowHint(glfw.ContextVersionMajor, 4)
 	glfw.WindowHint(glfw.ContextVersionMinor, 5)
@@ -57,6 +55,21 @@ func runInWindow() {
 		glfw.PollEvents()
 	}
 	check(free())
+}
+
+// startGLFW finds out whether there is a display: Init hides that, and the next call panics.
+func startGLFW() {
+	defer func() {
+		if recover() != nil {
+			log.SetOutput(os.Stderr)
+			log.Fatal("there is no display: set DISPLAY, or pass -o OUT.png")
+		}
+	}()
+	log.SetOutput(io.Discard)
+	err := glfw.Init()
+	glfw.DefaultWindowHints()
+	log.SetOutput(os.Stderr)
+	check(err)
 }
 
 func runWithoutDisplay() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/go-cugl/cugl/internal/gltest"
@@ -25,6 +26,12 @@ func TestPicture(t *testing.T) {
 func TestWindow(t *testing.T) {
 	gltest.OwnDisplay(t)
 	if r := (maintest.Env{}).Run(t, "-width", "160", "-height", "90", "-frames", "3"); r.Exit != 0 {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestNoDisplayIsOneLine(t *testing.T) {
+	if r := (maintest.Env{"DISPLAY="}).Run(t); r.Exit != 1 || strings.Count(r.Stderr, "\n") != 1 || !strings.Contains(r.Stderr, "no display") {
 		t.Errorf("%+v", r)
 	}
 }

@@ -27,6 +27,7 @@ func main() {
 	flag.Parse()
 	v := must(viewer.New(opts))
 	defer v.Close()
+	v.Camera().Orbit(0, 0.2)
 
 	points := must(interop.NewBuffer[mgl32.Vec4](v.Context(), side*side, interop.WriteDiscard))
 	wave := must(must(kernels.LoadFS(v.Device(), files, "wave.cu")).Kernel("wave"))
