@@ -15,7 +15,7 @@ type cells struct {
 }
 
 // maxCells keeps a rebuild of the distances well under a millisecond on a card.
-var maxCells = 3 << 20
+var maxCells = 20 << 20
 
 // skipping holds a volume's maps of empty space.
 type skipping struct {
@@ -38,6 +38,7 @@ func (s *skipping) allocate(d *core.Device, size [3]int) (err error) {
 		for i, n := range size {
 			s.count[i] = (n + s.side - 1) / s.side
 		}
+		s.count[0] = (s.count[0] + 3) &^ 3 // the distances are worked out four at a time
 		total = s.count[0] * s.count[1] * s.count[2]
 	}
 	if s.ranges, err = d.Allocate(core.ElementFor[[2]float32](), [3]int{total}, false); err != nil {
@@ -47,6 +48,7 @@ func (s *skipping) allocate(d *core.Device, size [3]int) (err error) {
 		return err
 	}
 	s.scratch, err = d.Allocate(core.ElementFor[byte](), [3]int{total}, false)
+	s.end = s.count
 	return err
 }
 
@@ -67,6 +69,9 @@ func (s *skipping) invalidate(at, size [3]int) {
 	}
 	s.current = false
 }
+
+// spreadBlocks are long in the axis of each pass, whose threads read the same cells.
+var spreadBlocks = [3][3]int{{32, 8, 1}, {32, 16, 1}, {32, 1, 16}}
 
 // rebuildSkipping brings the maps up to date with the data and the style.
 func (v *Volume) rebuildSkipping(stream *cudamem.Stream) error {
@@ -99,8 +104,10 @@ func (v *Volume) rebuildSkipping(stream *cudamem.Stream) error {
 	}
 	total := s.ranges.Len()
 	err := k.classify.Launch(inner(stream), core.Over(total), s.distances, s.ranges, int32(total), t.levels, sums, interval)
+	word, words := core.ElementFor[uint32](), [3]int{s.count[0] / 4, s.count[1], s.count[2]}
 	for axis := int32(0); axis < 3 && err == nil; axis++ {
-		err = k.spread.Launch(inner(stream), core.Over(s.count[:]...), s.scratch, s.distances, int3(s.count), axis)
+		grid := core.Over(words[:]...).Block(spreadBlocks[axis][:]...)
+		err = k.spread.Launch(inner(stream), grid, s.scratch.Reinterpret(word), s.distances.Reinterpret(word), int3(words), axis)
 		s.distances, s.scratch = s.scratch, s.distances
 	}
 	s.current = err == nil

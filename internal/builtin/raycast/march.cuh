@@ -23,53 +23,48 @@ struct Volume {
     __device__ float value(float3 p) const { return tex3D<float>(texture, p.x, p.y, p.z); }
 };
 
-// CellRay is a ray in units of cells.
-struct CellRay {
-    float3 origin, step, inverse, base;
+// Track follows a ray through the cells along one axis.
+struct Track {
+    float origin, step; // scaled so that the first cell's middle is 0 and the last one's 1
+    float last_cell, inverse, base;
 
-    __device__ CellRay(const Ray &ray, int side) {
-        const float scale = reciprocal(side);
-        origin = (ray.origin - make_float3(.5f, .5f, .5f)) * scale;
-        step = ray.step * scale;
-        axis(origin.x, step.x, inverse.x, base.x);
-        axis(origin.y, step.y, inverse.y, base.y);
-        axis(origin.z, step.z, inverse.z, base.z);
+    __device__ Track(float position, float velocity, int count, float per_voxel) {
+        position = (position - .5f) * per_voxel, velocity *= per_voxel;
+        last_cell = count - 1;
+        const float scale = reciprocal(fmaxf(last_cell, 1.f));
+        origin = (position - .5f) * scale, step = velocity * scale;
+        const bool moves = fabsf(velocity) > 1e-9f;
+        inverse = moves ? reciprocal(velocity) : 0;
+        base = moves ? ((velocity < 0) - position) * inverse : infinity();
     }
 
-    static __device__ void axis(float origin, float step, float &inverse, float &base) {
-        const bool moves = fabsf(step) > 1e-9f;
-        inverse = moves ? reciprocal(step) : 0;
-        base = moves ? ((step < 0) - origin) * inverse : infinity();
-    }
+    // The cell at k, plus 2^23: that rounds it, and leaves it in the float's low
+    // bits. A position on a boundary may go to either side.
+    __device__ float cell(float k) const { return __saturatef(origin + k * step) * last_cell + 0x1p23f; }
 
-    // The k at which the ray leaves the cells that are nearer to cell than distance.
-    __device__ float exit(float3 cell, float distance) const {
-        return fminf(fminf(cell.x * inverse.x + (distance * fabsf(inverse.x) + base.x),
-                           cell.y * inverse.y + (distance * fabsf(inverse.y) + base.y)),
-                     cell.z * inverse.z + (distance * fabsf(inverse.z) + base.z));
-    }
+    // The k at which the ray leaves the cells that are nearer to that one than distance.
+    __device__ float exit(float cell, float distance) const { return (cell - 0x1p23f) * inverse + (distance * fabsf(inverse) + base); }
 };
 
-// Rounds down to a cell from 0 to count - 1, as a float and as an int, without
-// conversion instructions. A position on a boundary may go to either side.
-INLINE float cell_along(float position, int count, int &index) {
-    constexpr float shift = 0x1.8p23f;
-    const float shifted = fminf(fmaxf(position - .5f, 0.f), count - 1) + shift;
-    index = __float_as_int(shifted) - __float_as_int(shift);
-    return shifted - shift;
-}
+struct Tracks {
+    Track x, y, z;
+
+    __device__ Tracks(const Ray &ray, int3 count, float per_voxel)
+        : x(ray.origin.x, ray.step.x, count.x, per_voxel), y(ray.origin.y, ray.step.y, count.y, per_voxel),
+          z(ray.origin.z, ray.step.z, count.z, per_voxel) {}
+};
 
 // The first sample from k on that lies in a cell that matters; past last + 1 if none does.
-template <class Mode> INLINE float skip(const Cast &c, const Volume &v, const Ray &ray, const CellRay &cells, const Mode &mode, float k) {
+template <class Mode> INLINE float skip(const Cast &c, const Volume &v, const Ray &ray, const Tracks &t, const Mode &mode, float k) {
+    auto flatten = [&](float x, float y, float z) {
+        return (__float_as_uint(z) * c.cells.count.y + __float_as_uint(y)) * c.cells.count.x + __float_as_uint(x);
+    };
     do {
-        const float3 p = along(cells.origin, cells.step, fminf(fmaxf(k, ray.first), ray.last));
-        int3 i;
-        const float3 cell = make_float3(cell_along(p.x, c.cells.count.x, i.x), cell_along(p.y, c.cells.count.y, i.y),
-                                        cell_along(p.z, c.cells.count.z, i.z));
-        const int index = index_of(i, c.cells.count);
+        const float at = fminf(fmaxf(k, ray.first), ray.last), x = t.x.cell(at), y = t.y.cell(at), z = t.z.cell(at);
+        const unsigned index = flatten(x, y, z) - flatten(0x1p23f, 0x1p23f, 0x1p23f);
         int distance = __ldg(v.distances + index);
         if (distance == 0 && !(distance = mode.ignores(c, v, index))) break;
-        k = fmaxf(floorf(cells.exit(cell, distance)), k) + 1;
+        k = fmaxf(floorf(fminf(fminf(t.x.exit(x, distance), t.y.exit(y, distance)), t.z.exit(z, distance))), k) + 1;
     } while (k < ray.last + 1);
     return k;
 }
@@ -77,13 +72,13 @@ template <class Mode> INLINE float skip(const Cast &c, const Volume &v, const Ra
 // Hands a mode the ray's batches until it is done. The map is read only while
 // the mode is idle, so a volume with no empty space pays nothing for it.
 template <class Mode> INLINE void march(const Cast &c, const Volume &v, const Ray &ray, Mode &mode) {
-    const CellRay cells(ray, c.cells.side);
+    const Tracks tracks(ray, c.cells.count, reciprocal(c.cells.side));
     Batch b;
     b.k[batch] = -1;
     float k = 0, carried = 0;
     do {
         if (mode.idle && v.distances) {
-            const float before = skip(c, v, ray, cells, mode, k) - 1;
+            const float before = skip(c, v, ray, tracks, mode, k) - 1;
             if (before >= ray.last) return;
             k = fmaxf(k, floorf(before * (1.f / batch)) * batch);
         }

@@ -29,7 +29,8 @@ template <bool Shaded> struct Composite : Mode {
     };
 
     __device__ Segment segment(const Batch &b, const int *bin, int i) const {
-        const int low = min(bin[i], bin[i + 1]), high = max(bin[i], bin[i + 1]);
+        // The upper bin belongs to the next segment, or a thin spike there would count twice.
+        const int low = min(bin[i], bin[i + 1]), high = max(max(bin[i], bin[i + 1]) - 1, low);
         const uint4 s = sums_between(sums, low, high);
         const float count = s.w, length = either_nan(b.level[i], b.level[i + 1]) ? 0 : b.k[i + 1] - b.k[i];
         return {make_float3(s.x, s.y, s.z), count, count * reciprocal(high - low + 1) * (length * depth_per_count)};

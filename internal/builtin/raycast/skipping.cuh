@@ -6,11 +6,9 @@
 #include "transfer.cuh"
 
 struct Cells {
-    int3 count;
+    int3 count; // x is a multiple of 4
     int side; // voxels
 };
-
-constexpr int farthest = 32; // cells; the cost of a rebuild grows with it
 
 INLINE int3 thread_position() {
     return make_int3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
@@ -21,14 +19,14 @@ INLINE int index_of(int3 p, int3 size) { return (p.z * size.y + p.y) * size.x + 
 
 // Finds the least and greatest value of the cells from first up to end. NaN is
 // left out, so a cell of nothing else gets an empty range.
-__global__ void find_ranges(float2 *ranges, cudaTextureObject_t nearest, Cells cells, int3 first, int3 end) {
+__global__ void find_ranges(float2 *ranges, cudaTextureObject_t unfiltered, Cells cells, int3 first, int3 end) {
     int3 c = thread_position();
     c = make_int3(c.x + first.x, c.y + first.y, c.z + first.z);
     if (!inside(c, end)) return;
     const float3 corner = make_float3(c.x, c.y, c.z) * cells.side + make_float3(.5f, .5f, .5f);
     float low = infinity(), high = -infinity();
     auto take = [&](float x, float y, float z) {
-        const float value = tex3D<float>(nearest, corner.x + x, corner.y + y, corner.z + z);
+        const float value = tex3D<float>(unfiltered, corner.x + x, corner.y + y, corner.z + z);
         low = fminf(low, value), high = fmaxf(high, value);
     };
     const float side = cells.side;
@@ -42,28 +40,60 @@ __global__ void find_ranges(float2 *ranges, cudaTextureObject_t nearest, Cells c
     ranges[index_of(c, cells.count)] = make_float2(low * (low < 0 ? outwards : inwards), high * (high > 0 ? outwards : inwards));
 }
 
+// While distances are worked out, bit j of a cell's byte says that it is at least
+// reach(j) cells from anything visible. Taking the nearer of two is then an AND,
+// which does four cells in one word.
+INLINE constexpr int reach(int bit) { return 0x28170d0805030201ull >> 8 * bit & 0xff; }
+
+// The bits that a cell n away cannot clear, in each byte.
+INLINE constexpr unsigned beyond(int n) {
+    unsigned bits = 0;
+    for (int j = 0; j < 8; j++) bits |= reach(j) <= n ? 0x01010101u << j : 0;
+    return bits;
+}
+
 // Marks the cells that can show: those with opacity, or without sums, those
 // that reach into an interval of levels.
-__global__ void classify(unsigned char *distances, const float2 *ranges, int count, Levels levels, const uint4 *sums,
-                         float2 interval) {
+__global__ void classify(unsigned char *marks, const float2 *ranges, int count, Levels levels, const uint4 *sums, float2 interval) {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= count) return;
     const float2 range = ranges[i];
     const float low = fminf(levels(range.x), levels(range.y)), high = fmaxf(levels(range.x), levels(range.y));
     const bool shows = sums ? sums_between(sums, bin_of(low), bin_of(high)).w != 0 : high >= interval.x && low <= interval.y;
-    distances[i] = shows && range.x <= range.y ? 0 : farthest;
+    marks[i] = shows && range.x <= range.y ? 0 : 0xff;
 }
 
-// One axis of the Chebyshev distance transform, which is separable.
-__global__ void spread(unsigned char *__restrict__ out, const unsigned char *__restrict__ in, int3 count, int axis) {
-    const int3 c = thread_position();
-    if (!inside(c, count)) return;
-    const int i = index_of(c, count), stride = axis == 0 ? 1 : axis == 1 ? count.x : count.x * count.y;
-    const int before = axis == 0 ? c.x : axis == 1 ? c.y : c.z;
-    const int after = (axis == 0 ? count.x : axis == 1 ? count.y : count.z) - 1 - before;
-    int distance = in[i];
-    // Past the edge this reads the edge again, from further off, which changes nothing.
-    auto reach = [&](int n) { return max(n, min((int)in[i - min(n, before) * stride], (int)in[i + min(n, after) * stride])); };
-    for (int n = 1; n < distance; n += 4) distance = min(distance, min(min(reach(n), reach(n + 1)), min(reach(n + 2), reach(n + 3))));
-    out[i] = distance;
+// ANDs what both(n) gives for the cells n away on either side, for every n that matters.
+template <int n = 1, class F> INLINE unsigned nearest(F both) {
+    if constexpr (n == reach(7)) {
+        return ~0u;
+    } else {
+        constexpr unsigned kept = beyond(n);
+        return (both(n) | kept) & nearest<n + 1>(both);
+    }
+}
+
+// One axis of the Chebyshev distance transform, which is separable. The last
+// axis turns the bits into distances.
+__global__ void spread(unsigned *__restrict__ out, const unsigned *__restrict__ in, int3 words, int axis) {
+    const int3 p = thread_position();
+    if (!inside(p, words)) return;
+    const int i = index_of(p, words);
+    unsigned bits = in[i];
+    if (axis == 0) {
+        auto word = [&](int n) -> unsigned long long { return (unsigned)(p.x + n) < words.x ? in[i + n] : ~0u; };
+        auto shifted = [&](int n) { return (unsigned)((word((n >> 2) + 1) << 32 | word(n >> 2)) >> 8 * (n & 3)); };
+        bits &= nearest([&](int n) { return shifted(n) & shifted(-n); });
+    } else {
+        const int stride = axis == 1 ? words.x : words.x * words.y;
+        const int before = axis == 1 ? p.y : p.z, after = (axis == 1 ? words.y : words.z) - 1 - before;
+        // Past the edge this reads the edge again, from further off, which changes nothing.
+        bits &= nearest([&](int n) { return in[i - min(n, before) * stride] & in[i + min(n, after) * stride]; });
+    }
+    if (axis == 2) {
+        unsigned distances = 0;
+        for (int j = 0; j < 8; j++) distances += (bits >> j & 0x01010101) * (reach(j) - (j ? reach(j - 1) : 0));
+        bits = distances;
+    }
+    out[i] = bits;
 }

@@ -106,7 +106,7 @@ func (c *Context) CreateTexture(desc driver.TextureDesc) (driver.Texture, error)
 	}
 	t.filter, t.normalized, t.integers = flag(desc.Filter), flag(desc.Normalized), flag(desc.Integers)
 	t.address = C.int(desc.Address)
-	if desc.Filter && !desc.Normalized && t.address == C.CUGL_CLAMP && t.level[0].channels == 1 {
+	if !desc.Integers && !desc.Normalized && t.address == C.CUGL_CLAMP && t.level[0].channels == 1 {
 		t.plain = t.level[0].scalar
 	}
 	return driver.Texture(handle), nil

@@ -18,7 +18,7 @@ typedef struct {
 
 // A texture object is a pointer to this.
 typedef struct {
-    int plain; // the scalar type if filtered, clamped, one channel and in texel coordinates, else 0
+    int plain; // the scalar type if clamped, read as float, one channel and in texel coordinates, else 0
     int filter, address, normalized, integers, levels;
     cugl_array level[CUGL_MAX_LEVELS];
 } cugl_texture;

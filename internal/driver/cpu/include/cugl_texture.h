@@ -101,6 +101,13 @@ template <class T> inline float trilinear(const cugl_array &a, float x, float y,
     return front + f[2] * (back - front);
 }
 
+template <class T> inline float plain(const cugl_texture &t, float x, float y, float z) {
+    const cugl_array &a = t.level[0];
+    if (t.filter) return trilinear<T>(a, x, y, z);
+    auto index = [](float p, int size) { return p > 0 ? p < size ? (int)p : size - 1 : 0; };
+    return ((const T *)(a.data + index(z, a.size[2]) * a.plane + index(y, a.size[1]) * a.pitch))[index(x, a.size[0])];
+}
+
 template <class C> inline C convert(float c) { return (C)bits<int>(c); }
 template <> inline float convert<float>(float c) { return c; }
 
@@ -141,9 +148,9 @@ template <class T> static inline T tex3D(cudaTextureObject_t t, float x, float y
 template <> inline float tex3D<float>(cudaTextureObject_t object, float x, float y, float z) {
     const cugl_texture &t = cugl::texture_of(object);
     switch (t.plain) {
-    case CUGL_U8: return cugl::trilinear<uint8_t>(t.level[0], x, y, z) * (1.f / 255);
-    case CUGL_U16: return cugl::trilinear<uint16_t>(t.level[0], x, y, z) * (1.f / 65535);
-    case CUGL_F32: return cugl::trilinear<float>(t.level[0], x, y, z);
+    case CUGL_U8: return cugl::plain<uint8_t>(t, x, y, z) * (1.f / 255);
+    case CUGL_U16: return cugl::plain<uint16_t>(t, x, y, z) * (1.f / 65535);
+    case CUGL_F32: return cugl::plain<float>(t, x, y, z);
     default: return cugl::sample<3>(t, 0, x, y, z, 0).c[0];
     }
 }
