@@ -3,6 +3,9 @@ NVRTC_VERSION := 12.0.76
 
 LINT := .tools/golangci-lint
 NVRTC := .tools/nvrtc/lib/libnvrtc.so.12
+# The system's own, where a version manager may hide them on PATH.
+FLAKE8 ?= $(firstword $(wildcard /usr/bin/flake8) flake8)
+MYPY ?= $(firstword $(wildcard /usr/bin/mypy) mypy)
 
 .PHONY: build run test lint ptx dist gpu-bundle tools clean
 
@@ -23,9 +26,11 @@ test:
 	$(if $(wildcard $(NVRTC)),CUGL_NVRTC="$${CUGL_NVRTC:-$(CURDIR)/$(NVRTC)}" )go test ./...
 
 lint: tools
-	@scripts/setup build
+	@scripts/setup build lint
 	go vet ./...
 	$(LINT) run ./...
+	$(FLAKE8) --max-line-length 100 bench/*.py
+	$(MYPY) --strict --ignore-missing-imports --cache-dir /dev/null bench/*.py
 
 # Regenerates the committed PTX, which needs no GPU.
 ptx: $(NVRTC)
