@@ -32,9 +32,10 @@ func eachRing(t testing.TB, r rig, n int, test func(testing.TB, rig, *interop.Ri
 		})
 	}
 	run("copied", interop.WithoutSharing, false)
-	if r.Setup == interoptest.ZeroCopy {
+	switch r.Setup {
+	case interoptest.ZeroCopy:
 		run("shared", func(*interop.Context) {}, must(glctx.Current()).Has("GL_EXT_memory_object_fd"))
-	} else if r.Setup == interoptest.Emulated {
+	case interoptest.Emulated:
 		run("shared", interop.ShareHostMemory, true)
 	}
 }
