@@ -62,7 +62,8 @@ func (p *passes) depthFormat() (uint32, error) {
 }
 
 // readDepth copies the viewport's depth into an R32F texture of its size.
-func (p *passes) readDepth(viewport image.Rectangle, format, into uint32) error {
+func (p *passes) readDepth(f *frustum, format, into uint32) error {
+	viewport := f.viewport
 	p.resolveDepth(viewport, format)
 	previous, err := p.use(&p.depth, render.Shaders{Compute: "depth.comp"})
 	if err != nil {
@@ -71,6 +72,7 @@ func (p *passes) readDepth(viewport image.Rectangle, format, into uint32) error 
 	defer previous.Restore()
 	defer p.gl.BindUnit(0, gl.TEXTURE_2D, p.resolved.texture).Restore()
 	defer p.gl.BindImageUnit(0, into, gl.WRITE_ONLY, gl.R32F).Restore()
+	gl.Uniform2f(0, float32(min(f.near, f.far)), float32(max(f.near, f.far)))
 	gl.DispatchCompute(uint32(viewport.Dx()+15)/16, uint32(viewport.Dy()+15)/16, 1)
 	gl.MemoryBarrier(gl.ALL_BARRIER_BITS)
 	return nil

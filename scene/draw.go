@@ -21,8 +21,11 @@ type frame struct {
 
 func (s *Scene) draw(stream *cudamem.Stream, view, projection mgl32.Mat4) (err error) {
 	f := frame{stream: stream}
-	if f.frustum, err = newFrustum(s.passes.gl, view, projection); err != nil || f.viewport.Empty() {
+	if f.frustum, err = newFrustum(s.passes.gl, view, projection); err != nil {
 		return err
+	}
+	if f.viewport.Empty() {
+		return s.castNothing(stream)
 	}
 	depthFormat, err := s.passes.depthFormat()
 	if err != nil {
@@ -32,7 +35,7 @@ func (s *Scene) draw(stream *cudamem.Stream, view, projection mgl32.Mat4) (err e
 		return err
 	}
 	if s.chooseVolumes(&f); f.area.Empty() {
-		return nil
+		return s.castNothing(stream)
 	}
 	f.readDepth = depthFormat != 0 && (s.hostDepth || len(s.slices) > 0)
 	if err := s.prepareTargets(&f, depthFormat); err != nil {
@@ -96,17 +99,15 @@ func (s *Scene) prepareTargets(f *frame, depthFormat uint32) error {
 	if err := errors.Join(s.release(), s.picture.Resize(size), s.depths.Resize(depthSize)); err != nil || !f.readDepth {
 		return err
 	}
-	return s.passes.readDepth(f.viewport, depthFormat, s.depths.GL())
+	return s.passes.readDepth(&f.frustum, depthFormat, s.depths.GL())
 }
 
 func (s *Scene) castVolumes(f *frame) error {
 	if err := s.hold(f.stream); err != nil {
 		return err
 	}
-	if s.start != nil {
-		if err := f.stream.Record(s.start); err != nil {
-			return err
-		}
+	if err := record(f.stream, s.start); err != nil {
+		return err
 	}
 	if f.surfaces && !f.readDepth {
 		if err := s.depths.Array(s.mapping, 0, 0).Fill(f.stream, float32(f.far)); err != nil {
@@ -118,8 +119,17 @@ func (s *Scene) castVolumes(f *frame) error {
 			return err
 		}
 	}
-	if s.end != nil {
-		return f.stream.Record(s.end)
+	return record(f.stream, s.end)
+}
+
+// castNothing keeps the timing events from telling of an earlier frame.
+func (s *Scene) castNothing(stream *cudamem.Stream) error {
+	return errors.Join(record(stream, s.start), record(stream, s.end))
+}
+
+func record(stream *cudamem.Stream, event *cudamem.Event) error {
+	if event == nil {
+		return nil
 	}
-	return nil
+	return stream.Record(event)
 }

@@ -1,6 +1,9 @@
 package scene
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 type fitState uint8
 
@@ -28,6 +31,10 @@ type histogram struct {
 
 func (h histogram) value(bin int) float64 {
 	return h.low + (h.high-h.low)*float64(bin)/float64(len(h.counts)-1)
+}
+
+func (h histogram) bin(value float64) int {
+	return int(math.Round((value - h.low) / (h.high - h.low) * float64(len(h.counts)-1)))
 }
 
 func (h histogram) total(from, to int) (total float64) {
@@ -119,11 +126,35 @@ func fitTo(low, high float64, count func(low, high float64) ([]uint32, error)) (
 	if h, err = h.pastOutliers(count); err != nil {
 		return fit{}, err
 	}
+	h.dropPadding()
 	return h.fit(), nil
 }
 
-// pastOutliers looks closer for as long as a few far values, such as a fill
-// value of 1e30, squeeze all the variety into a few bins.
+// dropPadding forgets the value, such as -3024, that a CT scanner puts outside
+// its field of view. It would pass for the background, and leave the air opaque.
+func (h histogram) dropPadding() {
+	const padding, airFrom, airTo = -1500, -1100, -900
+	all := h.total(0, len(h.counts))
+	if h.low > padding || h.high < 0 || float64(h.counts[0]) < 0.001*all {
+		return
+	}
+	from, to := h.bin(airFrom), h.bin(airTo)
+	if h.total(from, to) > max(0.02*all, 4*h.total(1, from)) {
+		clear(h.counts[:from])
+	}
+}
+
+// hideEnds makes values beyond the range transparent, where they are fill values.
+func (f *fit) hideEnds(below, above bool) {
+	const sliver = 2.0 / bins
+	inside := slices.DeleteFunc(slices.Clone(f.opacity), func(p CurvePoint) bool { return p.At <= sliver || p.At >= 1-sliver })
+	f.opacity = slices.Concat(
+		Curve{{sliver / 2, f.opacity.at(0) * flag(!below)}, {sliver, f.opacity.at(sliver)}}, inside,
+		Curve{{1 - sliver, f.opacity.at(1 - sliver)}, {1 - sliver/2, f.opacity.at(1) * flag(!above)}})
+}
+
+// pastOutliers looks closer for as long as a few far values, such as hot
+// pixels, squeeze all the variety into a few bins.
 func (h histogram) pastOutliers(count func(low, high float64) ([]uint32, error)) (histogram, error) {
 	const squeezed = 16
 	for range 12 {

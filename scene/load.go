@@ -104,7 +104,7 @@ func (s *Scene) loadReduced(stream *cudamem.Stream, file *volume.File, voxel Vox
 
 // Reduction is how many of the file's voxels along each axis were averaged into
 // one so that the volume would fit: 1 if it is whole.
-func (v *Volume) Reduction() int { return v.reduction }
+func (v *Volume) Reduction() int { return orZero(v).reduction }
 
 // LoadFrame shows another frame of the time series that [Scene.LoadVolume] opened.
 func (v *Volume) LoadFrame(stream *cudamem.Stream, frame int) error {

@@ -63,15 +63,15 @@ func New(c *interop.Context) (s *Scene, err error) {
 // SetHostDepth says whether the framebuffer holds opaque geometry that volumes
 // must stop at. It is on at first. Turning it off saves copying the depth
 // buffer, and a second mapping in frames that update a volume.
-func (s *Scene) SetHostDepth(on bool) { s.hostDepth = on }
+func (s *Scene) SetHostDepth(on bool) { orZero(s).hostDepth = on }
 
 // TimeKernels has each Draw record two timing events, before and after its
 // kernels. Nil events stop that.
-func (s *Scene) TimeKernels(start, end *cudamem.Event) { s.start, s.end = start, end }
+func (s *Scene) TimeKernels(start, end *cudamem.Event) { orZero(s).start, orZero(s).end = start, end }
 
 // Bounds is the box around every layer, in world coordinates.
 func (s *Scene) Bounds() (b render.Bounds) {
-	for i, v := range s.volumes {
+	for i, v := range orZero(s).volumes {
 		for c := range 8 {
 			p := narrow3(v.toWorld.Mul4x1(corner([3]float64{}, v.extent(), c)).Vec3())
 			if i == 0 && c == 0 {

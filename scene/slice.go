@@ -55,7 +55,7 @@ func (s *Scene) AddSlice(v *Volume, plane Plane) (*Slice, error) {
 // axis 0, 1 or 2, and faces towards higher ones. Any other axis gives a plane
 // that is refused where it is used.
 func (v *Volume) AxisPlane(axis int, index float32) Plane {
-	if axis < 0 || axis > 2 {
+	if v == nil || axis < 0 || axis > 2 {
 		return Plane{}
 	}
 	point := v.extent().Mul(0.5)
@@ -64,7 +64,7 @@ func (v *Volume) AxisPlane(axis int, index float32) Plane {
 }
 
 // Plane is where the slice is.
-func (s *Slice) Plane() Plane { return s.plane }
+func (s *Slice) Plane() Plane { return orZero(s).plane }
 
 // SetPlane moves the slice.
 func (s *Slice) SetPlane(plane Plane) error {

@@ -8,49 +8,116 @@ import (
 	"github.com/go-cugl/cugl/internal/core"
 )
 
-const (
-	histogramBins = 4096
-	maxSurveyed   = 1 << 24 // voxels; larger volumes are sampled
-)
+const histogramBins = 4096
+
+var maxSurveyed = 1 << 24 // voxels; larger volumes are sampled
 
 // survey is Survey of voxels.cu.
 type survey struct {
-	size   [3]int32
-	stride int32
+	size         [3]int32
+	stride       int32
+	above, below float32
+}
+
+// surveyor takes statistics of a volume's readings on the device.
+type surveyor struct {
+	volume *Volume
+	stream *cudamem.Stream
+	grid   core.Grid
+	picked survey
+	counts *cudamem.Buffer[uint32]
+	host   []uint32
 }
 
 // survey fits the volume's defaults to a histogram that the device takes. It
 // waits for the stream, and the scene must be mapped.
 func (v *Volume) survey(stream *cudamem.Stream) (err error) {
-	counts, err := cudamem.NewBuffer[uint32](v.scene.context.Device(), histogramBins)
+	stride := int(math.Ceil(math.Cbrt(float64(v.size[0]*v.size[1]*v.size[2]) / float64(maxSurveyed))))
+	infinity := float32(math.Inf(1))
+	s := surveyor{
+		volume: v, stream: stream, host: make([]uint32, histogramBins),
+		grid:   core.Over((v.size[0]+stride-1)/stride, (v.size[1]+stride-1)/stride),
+		picked: survey{int3(v.size), int32(stride), -infinity, infinity},
+	}
+	if s.counts, err = cudamem.NewBuffer[uint32](v.scene.context.Device(), histogramBins); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.counts.Close()) }()
+	least, greatest, err := s.withoutFills()
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, counts.Close()) }()
-	stride := int(math.Ceil(math.Cbrt(float64(v.size[0]*v.size[1]*v.size[2]) / maxSurveyed)))
-	grid := core.Over((v.size[0]+stride-1)/stride, (v.size[1]+stride-1)/stride)
-	picked, k := survey{int3(v.size), int32(stride)}, &v.scene.kernels
-	host := make([]uint32, histogramBins)
-	read := func(launched error) error {
-		if launched != nil {
-			return launched
-		}
-		return errors.Join(cudamem.Copy(stream, cudamem.Host(host), counts), counts.Fill(stream, 0))
-	}
-
-	if err := read(k.findExtent.Launch(inner(stream), grid, counts, v.sampler(false), picked)); err != nil {
+	a, b := v.value(least), v.value(greatest)
+	if v.fit, err = fitTo(min(a, b), max(a, b), s.count); err != nil {
 		return err
 	}
-	low, high := v.intercept, v.intercept
-	if host[1] != 0 { // some value is finite
-		a, b := v.value(-unrank(host[0])), v.value(unrank(host[1]))
-		low, high = min(a, b), max(a, b)
+	below, above := finite(s.picked.above), finite(s.picked.below)
+	if v.slope < 0 {
+		below, above = above, below
 	}
-	v.fit, err = fitTo(low, high, func(low, high float64) ([]uint32, error) {
-		first, perReading := (low-v.intercept)/v.slope, (histogramBins-1)/(high-low)*v.slope
-		return host, read(k.countValues.Launch(inner(stream), grid, counts, int32(histogramBins), v.sampler(false), picked, first, perReading))
-	})
-	return err
+	v.fit.hideEnds(below, above)
+	return nil
+}
+
+// withoutFills narrows the survey to leave out fill values, such as 1e30 or
+// -999: single values at either end, far from all others. It gives what is left.
+func (s *surveyor) withoutFills() (least, greatest float32, err error) {
+	if least, greatest, err = s.extent(s.picked); err != nil {
+		return 0, 0, err
+	}
+	for range 4 {
+		between := s.picked
+		between.above, between.below = least, greatest
+		low, high, err := s.extent(between)
+		if err != nil || low == high {
+			return least, greatest, err
+		}
+		v := s.volume
+		far := func(end, next float32) bool {
+			spans := 200.0
+			if v.value(end) < min(v.value(next), 0) { // as nearly every fill value near the data is
+				spans = 20
+			}
+			return math.Abs(float64(end)-float64(next)) > spans*(float64(high)-float64(low))
+		}
+		farBelow, farAbove := far(least, low), far(greatest, high)
+		if farBelow {
+			s.picked.above, least = least, low
+		}
+		if farAbove {
+			s.picked.below, greatest = greatest, high
+		}
+		if !farBelow && !farAbove {
+			break
+		}
+	}
+	return least, greatest, nil
+}
+
+// extent is the least and greatest reading, or zeros if there is none.
+func (s *surveyor) extent(picked survey) (least, greatest float32, err error) {
+	v := s.volume
+	err = s.read(v.scene.kernels.findExtent.Launch(inner(s.stream), s.grid, s.counts, v.sampler(false), picked))
+	if err != nil || s.host[1] == 0 {
+		return 0, 0, err
+	}
+	return -unrank(s.host[0]), unrank(s.host[1]), nil
+}
+
+// count is the histogram between two values, until the next call.
+func (s *surveyor) count(low, high float64) ([]uint32, error) {
+	v := s.volume
+	first, perReading := (low-v.intercept)/v.slope, (histogramBins-1)/(high-low)*v.slope
+	return s.host, s.read(v.scene.kernels.countValues.Launch(inner(s.stream), s.grid,
+		s.counts, int32(histogramBins), v.sampler(false), s.picked, first, perReading))
+}
+
+// read fetches a launch's counts, and clears them for the next.
+func (s *surveyor) read(launched error) error {
+	if launched != nil {
+		return launched
+	}
+	return errors.Join(cudamem.Copy(s.stream, cudamem.Host(s.host), s.counts), s.counts.Fill(s.stream, 0))
 }
 
 // value is what a reading of the texture stands for.

@@ -10,7 +10,7 @@ import (
 )
 
 // stagingBytes is how much of a host source is converted at a time.
-const stagingBytes = 32 << 20
+var stagingBytes = 32 << 20
 
 // Update replaces every voxel with a snapshot of src, in stream order: later
 // work on the stream may overwrite src. It is any memory of the volume's size,

@@ -97,7 +97,10 @@ func (v *Volume) check() error {
 }
 
 // Size is in voxels.
-func (v *Volume) Size() cudamem.Size { return cudamem.Size{W: v.size[0], H: v.size[1], D: v.size[2]} }
+func (v *Volume) Size() cudamem.Size {
+	n := orZero(v).size
+	return cudamem.Size{W: n[0], H: n[1], D: n[2]}
+}
 
 func (v *Volume) extent() mgl64.Vec3 {
 	return mgl64.Vec3{float64(v.size[0]), float64(v.size[1]), float64(v.size[2])}
@@ -113,7 +116,7 @@ func (v *Volume) cropped() (low, high mgl64.Vec3) {
 }
 
 // Model takes a voxel's indices to its centre in the world.
-func (v *Volume) Model() mgl32.Mat4 { return v.model }
+func (v *Volume) Model() mgl32.Mat4 { return orZero(v).model }
 
 // SetModel moves the volume.
 func (v *Volume) SetModel(model mgl32.Mat4) error {
@@ -126,9 +129,10 @@ func (v *Volume) SetModel(model mgl32.Mat4) error {
 
 func (v *Volume) place(model mgl32.Mat4) error {
 	model = cmp.Or(model, mgl32.Ident4())
-	toWorld := widen(model).Mul4(mgl64.Translate3D(-0.5, -0.5, -0.5))
+	// A computed inverse may end in a number that is not exactly 1.
+	toWorld := widen(model).Mul(1 / float64(model.At(3, 3))).Mul4(mgl64.Translate3D(-0.5, -0.5, -0.5))
 	fromWorld, ok := invert(toWorld)
-	if !ok || model.Row(3) != (mgl32.Vec4{0, 0, 0, 1}) {
+	if !ok || model.Row(3).Vec3() != (mgl32.Vec3{}) {
 		return fmt.Errorf("%w: a model must be affine and invertible", ErrMatrix)
 	}
 	v.model, v.toWorld, v.fromWorld = model, toWorld, fromWorld
@@ -136,7 +140,7 @@ func (v *Volume) place(model mgl32.Mat4) error {
 }
 
 // Style is a copy of the style as it was set, with no default filled in.
-func (v *Volume) Style() Style { return v.style.clone() }
+func (v *Volume) Style() Style { return orZero(v).style.clone() }
 
 // SetStyle takes a copy of the style. A bad one changes nothing.
 func (v *Volume) SetStyle(style Style) error {
@@ -151,10 +155,10 @@ func (v *Volume) SetStyle(style Style) error {
 // Refit fits the style's automatic parts to the data again at the next Draw.
 // Otherwise they are fitted once, to the first data that is not constant, so
 // that a colour keeps its meaning from frame to frame.
-func (v *Volume) Refit() { v.fit.state = unfitted }
+func (v *Volume) Refit() { orZero(v).fit.state = unfitted }
 
 // Range is the values at the ends of the colour map in the last Draw.
-func (v *Volume) Range() [2]float64 { return v.transfer.bounds }
+func (v *Volume) Range() [2]float64 { return orZero(v).transfer.bounds }
 
 // Close removes the volume and its slices from the scene.
 func (v *Volume) Close() error {

@@ -3,10 +3,12 @@
 // shaders many times faster than fragment shaders.
 
 layout(local_size_x = 16, local_size_y = 16) in;
+layout(location = 0) uniform vec2 range; // glDepthRange's, which a cleared buffer may lie outside
 layout(binding = 0) uniform sampler2D depth;
 layout(binding = 0, r32f) uniform writeonly image2D copy;
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (all(lessThan(pixel, imageSize(copy)))) imageStore(copy, pixel, texelFetch(depth, pixel, 0).rrrr);
+    if (any(greaterThanEqual(pixel, imageSize(copy)))) return;
+    imageStore(copy, pixel, clamp(texelFetch(depth, pixel, 0).rrrr, range.x, range.y));
 }

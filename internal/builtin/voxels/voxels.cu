@@ -64,9 +64,10 @@ __global__ void convert(cudaSurfaceObject_t volume, const void *source, Conversi
 struct Survey {
     int3 size;
     int stride;
+    float above, below; // only what lies strictly between counts
 };
 
-// Calls f with the finite values along one thread's column. The offsets within
+// Calls f with the values that count along one thread's column. The offsets within
 // the boxes vary, so that a periodic pattern does not hide.
 template <class F> static __device__ void each_value(cudaTextureObject_t nearest, const Survey &s, F f) {
     const int3 p = thread_position();
@@ -74,7 +75,7 @@ template <class F> static __device__ void each_value(cudaTextureObject_t nearest
     for (int z = 0; z * s.stride < s.size.z; z++) {
         const float value = tex3D<float>(nearest, p.x * s.stride + (p.y + z) % s.stride + .5f, p.y * s.stride + (p.x + z) % s.stride + .5f,
                                          z * s.stride + (p.x + 2 * p.y) % s.stride + .5f);
-        if (value - value == 0) f(value);
+        if (value > s.above && value < s.below) f(value);
     }
 }
 
