@@ -1,83 +1,108 @@
 package showcase
 
 import (
-	"math"
+	"errors"
 
 	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/builtin/coral"
+	"github.com/go-cugl/cugl/internal/core"
 )
 
-// shell is Shell of coral.cu.
-type shell struct {
-	toOwn            [3]mgl32.Vec3
-	sun              mgl32.Vec3
-	radius, thinness float32
-	feed, kill       float32
-	scorch           float32
-	gain             float32
+// colony is the coral of one shell.
+type colony struct {
+	shell shell
+	spin  spin
+	cells *cudamem.Buffer[cell]
 }
 
-// reef is Reef of coral.cu.
+// reef is the reaction's state on a device. Its colonies share one lattice.
 type reef struct {
-	outer, inner           shell
-	side                   int32
-	spacing, diffusion, dt float32
+	lattice      lattice
+	outer, inner colony
+	state, next  *cudamem.Buffer[[2]float32]
+
+	seeder, reactor, painter *core.Kernel
 }
 
-// halfWidth is half a shell's thickness, in cells.
-const halfWidth = 2
-
-// newReef lays the shells out on a lattice of 32 to 256 cells a side.
-func newReef(side int) reef {
-	r := reef{
-		outer: shell{feed: 0.046, kill: 0.0605, scorch: 0.013, gain: -9},
-		inner: shell{feed: 0.046, kill: 0.0605, scorch: 0.011, gain: 8.5},
-		side:  int32(side), spacing: 2 / float32(side), diffusion: 0.065, dt: 1.9,
-	}
-	r.outer.place(1-(halfWidth+1.5)*r.spacing, halfWidth*r.spacing)
-	r.inner.place(0.6, halfWidth*r.spacing)
+// open leaves what it made to close, even if it fails.
+func (r *reef) open(d *cudamem.Device, side int) (err error) {
+	l := newLattice(side)
+	r.lattice = l
+	r.outer = colony{shell: newShell(1 - 3.5*l.spacing), spin: spin{mgl32.Vec3{0.3, -0.4, 1}, 0.0025}}
+	r.inner = colony{shell: newShell(0.58), spin: spin{mgl32.Vec3{0.8, 0.2, -0.7}, 0.0035}}
 	r.turnTo(0)
-	return r
-}
-
-func (s *shell) place(radius, reach float32) {
-	s.radius, s.thinness = radius, 1/(2*radius*reach)
-}
-
-// porosity is that of coral.cu, in whichever shell holds a cell.
-func (r *reef) porosity(x, y, z int) float32 {
-	centre := func(index int) float32 { return (float32(index)+0.5)*r.spacing - 1 }
-	squared := mgl32.Vec3{centre(x), centre(y), centre(z)}.LenSqr()
-	outer, inner := (squared-r.outer.radius*r.outer.radius)*r.outer.thinness, (squared-r.inner.radius*r.inner.radius)*r.inner.thinness
-	return 1 - min(outer*outer, inner*inner)
-}
-
-// cells lists the places in the shells, which are a small part of the lattice.
-func (r *reef) cells() (cells [][4]uint8) {
-	for z := range int(r.side) {
-		for y := range int(r.side) {
-			for x := range int(r.side) {
-				if r.porosity(x, y, z) > 0 {
-					cells = append(cells, [4]uint8{uint8(x), uint8(y), uint8(z)})
-				}
-			}
+	for _, c := range r.colonies() {
+		cells := l.cells(c.shell.radius)
+		if c.cells, err = cudamem.NewBuffer[cell](d, len(cells)); err != nil {
+			return err
+		}
+		if err := cudamem.CopyNow(c.cells, cudamem.Host(cells)); err != nil {
+			return err
 		}
 	}
-	return cells
+	if r.state, err = cudamem.NewBuffer[[2]float32](d, side*side*side); err != nil {
+		return err
+	}
+	if r.next, err = cudamem.NewBuffer[[2]float32](d, side*side*side); err != nil {
+		return err
+	}
+	return r.loadKernels((*core.Device)(d))
 }
 
-// The sun stands still, a little to one side of where the viewer starts.
-var sun = mgl32.Vec3{0.3, 1, 0.62}.Normalize()
+func (r *reef) loadKernels(d *core.Device) error {
+	module, err := d.Builtin(coral.Module)
+	if err != nil {
+		return err
+	}
+	for name, kernel := range map[string]**core.Kernel{"seed": &r.seeder, "react": &r.reactor, "paint": &r.painter} {
+		if *kernel, err = module.Kernel(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
-// turnTo turns the shells to where they are in a frame. The sun never reaches
-// their poles, so there is always coral to grow back from.
+func (r *reef) colonies() [2]*colony { return [2]*colony{&r.outer, &r.inner} }
+
 func (r *reef) turnTo(frame int) {
-	const radiansAFrame = 0.0025
-	r.outer.turn(mgl32.Vec3{0.3, -0.4, 1}, radiansAFrame*float64(frame))
-	r.inner.turn(mgl32.Vec3{-0.8, -0.2, 0.7}, -1.4*radiansAFrame*float64(frame))
+	for _, c := range r.colonies() {
+		c.shell.turn(c.spin, frame)
+	}
 }
 
-func (s *shell) turn(axis mgl32.Vec3, angle float64) {
-	toOwn := mgl32.HomogRotate3D(float32(math.Mod(-angle, 2*math.Pi)), axis.Normalize()).Mat3()
-	s.toOwn[0], s.toOwn[1], s.toOwn[2] = toOwn.Rows()
-	s.sun = toOwn.Mul3x1(sun).Mul(1 / s.radius)
+func (r *reef) seed(stream *cudamem.Stream) error {
+	for _, c := range r.colonies() {
+		n := c.cells.Len()
+		if err := r.seeder.Launch((*core.Stream)(stream), core.Over(n), r.state, c.cells, int32(n), r.lattice, c.shell); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reef) react(stream *cudamem.Stream, steps int) error {
+	for range steps {
+		for _, c := range r.colonies() {
+			n := c.cells.Len()
+			if err := r.reactor.Launch((*core.Stream)(stream), core.Over(n), r.next, r.state, c.cells, int32(n), r.lattice, c.shell); err != nil {
+				return err
+			}
+		}
+		r.state, r.next = r.next, r.state
+	}
+	return nil
+}
+
+// paint fills a cube of voxels.
+func (r *reef) paint(stream *cudamem.Stream, picture *cudamem.Pitched[float32]) error {
+	const run = 8 // voxels a thread
+	voxels := picture.Size().W
+	return r.painter.Launch((*core.Stream)(stream), core.Over(voxels, voxels, (voxels+run-1)/run),
+		picture, int32(voxels), int32(picture.Pitch()), int32(run), r.state, r.lattice, r.outer.shell, r.inner.shell)
+}
+
+func (r *reef) close() error {
+	return errors.Join(r.outer.cells.Close(), r.inner.cells.Close(), r.state.Close(), r.next.Close())
 }

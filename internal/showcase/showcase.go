@@ -10,8 +10,6 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/go-cugl/cugl/cudamem"
-	"github.com/go-cugl/cugl/internal/builtin/coral"
-	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/scene"
 )
 
@@ -20,31 +18,25 @@ type detail struct {
 	side   int // of the reaction's lattice
 	steps  int // of the reaction in a frame
 	voxels int // along the volume
-	run    int // voxels that one thread paints
 }
 
 // The pattern is a fixed number of cells wide, so a finer lattice grows finer
 // coral, and needs more steps to grow it as fast.
 var (
-	cpuDetail  = detail{side: 88, steps: 8, voxels: 112, run: 8}
-	cardDetail = detail{side: 144, steps: 13, voxels: 256, run: 4}
+	cpuDetail  = detail{side: 88, steps: 8, voxels: 112}
+	cardDetail = detail{side: 132, steps: 12, voxels: 256}
 )
 
-// warmFrames is long enough for the seeded maze to become coral.
-const warmFrames = 150
+// warmFrames is long enough for the seeded maze to become lace.
+const warmFrames = 100
 
 // Simulation is the coral and the volume that shows it. It belongs to the
 // scene's thread, and its calls must use one stream.
 type Simulation struct {
-	detail detail
-	reef   reef
-	frame  int
-
-	seed, react, paint *core.Kernel
-	cells              *cudamem.Buffer[[4]uint8]
-	state, next        *cudamem.Buffer[[2]float32]
-	picture            *cudamem.Pitched[float32]
-	volume             *scene.Volume
+	reef         reef
+	steps, frame int
+	picture      *cudamem.Pitched[float32]
+	volume       *scene.Volume
 }
 
 // New adds the simulation's volume, which spans -1 to 1, to a scene on d.
@@ -56,10 +48,10 @@ func New(sc *scene.Scene, d *cudamem.Device) (*Simulation, error) {
 }
 
 func newSimulation(sc *scene.Scene, d *cudamem.Device, fine detail) (*Simulation, error) {
-	s := &Simulation{detail: fine, reef: newReef(fine.side)}
-	err := s.loadKernels((*core.Device)(d))
+	s := &Simulation{steps: fine.steps}
+	err := s.reef.open(d, fine.side)
 	if err == nil {
-		err = s.allocate(sc, d)
+		err = s.addVolume(sc, d, fine.voxels)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start the simulation: %w", err), s.Close())
@@ -67,38 +59,12 @@ func newSimulation(sc *scene.Scene, d *cudamem.Device, fine detail) (*Simulation
 	return s, nil
 }
 
-func (s *Simulation) loadKernels(d *core.Device) error {
-	module, err := d.Builtin(coral.Module)
-	if err != nil {
-		return err
-	}
-	for name, kernel := range map[string]**core.Kernel{"seed": &s.seed, "react": &s.react, "paint": &s.paint} {
-		if *kernel, err = module.Kernel(name); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *Simulation) allocate(sc *scene.Scene, d *cudamem.Device) (err error) {
-	cells := s.reef.cells()
-	if s.cells, err = cudamem.NewBuffer[[4]uint8](d, len(cells)); err != nil {
-		return err
-	}
-	if err := cudamem.CopyNow(s.cells, cudamem.Host(cells)); err != nil {
-		return err
-	}
-	if s.state, err = cudamem.NewBuffer[[2]float32](d, cube(s.detail.side).Len()); err != nil {
-		return err
-	}
-	if s.next, err = cudamem.NewBuffer[[2]float32](d, s.state.Len()); err != nil {
-		return err
-	}
-	size := cube(s.detail.voxels)
+func (s *Simulation) addVolume(sc *scene.Scene, d *cudamem.Device, voxels int) (err error) {
+	size := cudamem.Size{W: voxels, H: voxels, D: voxels}
 	if s.picture, err = cudamem.NewPitched[float32](d, size); err != nil {
 		return err
 	}
-	spacing := 2 / float32(size.W)
+	spacing := 2 / float32(voxels)
 	first := spacing/2 - 1
 	model := mgl32.Translate3D(first, first, first).Mul4(mgl32.Scale3D(spacing, spacing, spacing))
 	s.volume, err = sc.AddVolume(scene.VolumeOptions{Size: size, Model: model, Style: style()})
@@ -127,27 +93,18 @@ func (s *Simulation) Step(stream *cudamem.Stream) error {
 }
 
 func (s *Simulation) advance(stream *cudamem.Stream) error {
-	queue, grid, count := (*core.Stream)(stream), core.Over(s.cells.Len()), int32(s.cells.Len())
 	if s.frame == 0 {
-		if err := s.seed.Launch(queue, grid, s.state, s.cells, count, s.reef); err != nil {
+		if err := s.reef.seed(stream); err != nil {
 			return err
 		}
 	}
 	s.frame++
 	s.reef.turnTo(s.frame)
-	for range s.detail.steps {
-		if err := s.react.Launch(queue, grid, s.next, s.state, s.cells, count, s.reef); err != nil {
-			return err
-		}
-		s.state, s.next = s.next, s.state
-	}
-	return nil
+	return s.reef.react(stream, s.steps)
 }
 
 func (s *Simulation) show(stream *cudamem.Stream) error {
-	voxels, run := s.detail.voxels, s.detail.run
-	grid := core.Over(voxels, voxels, (voxels+run-1)/run)
-	if err := s.paint.Launch((*core.Stream)(stream), grid, s.picture, int32(voxels), int32(s.picture.Pitch()), int32(run), s.state, s.reef); err != nil {
+	if err := s.reef.paint(stream, s.picture); err != nil {
 		return err
 	}
 	return s.volume.Update(stream, s.picture)
@@ -155,7 +112,5 @@ func (s *Simulation) show(stream *cudamem.Stream) error {
 
 // Close removes the volume from the scene and frees the simulation's memory.
 func (s *Simulation) Close() error {
-	return errors.Join(s.volume.Close(), s.picture.Close(), s.cells.Close(), s.state.Close(), s.next.Close())
+	return errors.Join(s.volume.Close(), s.picture.Close(), s.reef.close())
 }
-
-func cube(side int) cudamem.Size { return cudamem.Size{W: side, H: side, D: side} }

@@ -6,40 +6,45 @@ import (
 	"github.com/go-cugl/cugl/scene"
 )
 
-const lowest, highest = -1, 1
-
-// layers gives each value a colour and an opacity.
-var layers = []struct {
+// layers colours the values that paint in coral.cu writes, from -1 to 1.
+var layers = [...]struct {
 	value   float32
-	color   uint32
+	rgb     uint32
 	opacity float32
 }{
-	{-1, 0xf0fff8, 0.9},
-	{-0.75, 0x90fff0, 0.65},
-	{-0.58, 0x20d8ff, 0.3},
-	{-0.42, 0x2060ff, 0.06},
-	{-0.25, 0x4020c0, 0},
-	{0.01, 0x180840, 0},
-	{0.03, 0x180840, 0.002},
-	{0.07, 0x501080, 0.0015},
-	{0.1, 0xff3080, 0.002},
-	{0.125, 0xffb040, 0.006},
-	{0.145, 0xffffb0, 0.02},
-	{0.16, 0xffffff, 0.07},
+	// The outer coral, from its heart to its skin.
+	{-1, 0xc0fff0, 0.9},
+	{-0.8, 0x48fff0, 0.6},
+	{-0.63, 0x10d8ff, 0.3},
+	{-0.5, 0x4078ff, 0.15},
+	{-0.38, 0xb040ff, 0.05},
+	{-0.25, 0x8020e0, 0},
+
+	// A dark haze that sets the far side back, and then the glow.
+	{0.008, 0x0c0428, 0},
+	{0.025, 0x0c0428, 0.0013},
+	{0.055, 0x6008a0, 0.0006},
+	{0.09, 0xff1880, 0.0014},
+	{0.115, 0xff7028, 0.0026},
+	{0.14, 0xffe850, 0.007},
+	{0.152, 0xffffc0, 0.025},
+	{0.16, 0xffffff, 0.1},
 	{0.168, 0xff4060, 0},
-	{0.25, 0xe02060, 0},
-	{0.42, 0xff3060, 0.05},
-	{0.55, 0xffa030, 0.3},
-	{0.72, 0xffe860, 0.7},
-	{1, 0xfff8d0, 0.9},
+
+	// The inner coral, from its skin to its heart.
+	{0.3, 0xff2070, 0},
+	{0.48, 0xff3868, 0.06},
+	{0.62, 0xffb038, 0.25},
+	{0.78, 0xfff470, 0.7},
+	{1, 0xfffce0, 0.9},
 }
 
 func style() scene.Style {
-	s := scene.Style{Range: [2]float64{lowest, highest}, Unit: 0.004}
+	s := scene.Style{Range: [2]float64{-1, 1}, Unit: 0.004}
 	for _, l := range layers {
-		at := (l.value - lowest) / (highest - lowest)
-		color := mgl32.Vec3{float32(l.color >> 16), float32(l.color >> 8 & 255), float32(l.color & 255)}
-		s.Colors = append(s.Colors, scene.ColorStop{At: at, Color: color.Mul(1.0 / 255)})
+		at := (l.value + 1) / 2
+		color := mgl32.Vec3{float32(l.rgb >> 16), float32(l.rgb >> 8 & 0xff), float32(l.rgb & 0xff)}
+		s.Colors = append(s.Colors, scene.ColorStop{At: at, Color: color.Mul(1.0 / 0xff)})
 		s.Opacity = append(s.Opacity, scene.CurvePoint{At: at, Opacity: l.opacity})
 	}
 	return s
