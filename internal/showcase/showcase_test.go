@@ -109,8 +109,8 @@ func TestDiffusionHasTheRateOfASphere(t *testing.T) {
 			last, _ := amounts(r, each, after)
 			rate := math.Log(first/last)/(steps*float64(r.lattice.dt)) - float64(each.shell.feed)
 			radius := each.shell.radius / r.lattice.spacing
-			// A face is only as open as the tighter of its cells, which slows diffusion by about a fifth.
-			if share := rate / float64(2*r.lattice.diffusion/(radius*radius)); !(share > 0.7 && share < 1) {
+			// A face is only as open as the tighter of its cells, which slows diffusion by about an eighth.
+			if share := rate / float64(2*r.lattice.diffusion/(radius*radius)); !(share > 0.8 && share < 0.95) {
 				t.Errorf("at a radius of %v cells the rate is %.3f of a sphere's", radius, share)
 			}
 		}
@@ -166,4 +166,18 @@ func BenchmarkStep(b *testing.B) {
 	for b.Loop() {
 		must(b, errors.Join(s.Step(stream), stream.Sync()))
 	}
+}
+
+func TestNewReportsWhatIsMissing(t *testing.T) {
+	interoptest.Each(t, func(t *testing.T, c *interop.Context, _ *cudamem.Stream) {
+		sc, err := scene.New(c)
+		must(t, err)
+		if _, err := New(sc, nil); !errors.Is(err, cudamem.ErrInvalid) {
+			t.Errorf("with no device: %v", err)
+		}
+		must(t, sc.Close())
+		if _, err := New(sc, c.Device()); !errors.Is(err, cudamem.ErrClosed) {
+			t.Errorf("with a closed scene: %v", err)
+		}
+	})
 }

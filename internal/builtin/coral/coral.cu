@@ -137,7 +137,7 @@ __global__ void paint(float *__restrict__ picture, int voxels, int pitch, int ru
     const float spacing = 2.f / voxels;
     for (int z = first; z < min(first + run, voxels); z++) {
         const float3 p = centre_of(x, y, z, spacing);
-        const float distance = sqrtf(dot(p, p)), glow = 0.16f * __saturatef((0.9f - distance) * (1 / 0.79f));
+        const float distance = sqrtf(dot(p, p)), glow = 0.16f * __saturatef((0.9f - distance) * (1 / 0.775f));
         picture[(z * voxels + y) * pitch + x] =
             glow + 0.95f * coral(state, lattice, inner, p, distance) - (0.92f + 0.3f * p.z) * coral(state, lattice, outer, p, distance);
     }
