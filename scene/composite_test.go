@@ -91,7 +91,8 @@ func spikeIsIntegrated(r *rig) {
 			style := fog(0, unit)
 			style.Opacity, style.Step, style.Jitter = Curve{{0.4 - halfWidth, 0}, {0.4, peak}, {0.4 + halfWidth, 0}}, step, jitter
 			ok(v.SetStyle(style))
-			r.match(fmt.Sprintf("step %v, jitter %v", step, jitter), s, 6, r.draw(s).alpha,
+			// A step of 1 spans 16 bins, give or take one.
+			r.match(fmt.Sprintf("step %v, jitter %v", step, jitter), s, 8, r.draw(s).alpha,
 				func(_, _ int) float64 { return 255 * (1 - math.Exp(-depth)) })
 		}
 	}

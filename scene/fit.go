@@ -139,7 +139,7 @@ func (h histogram) dropPadding() {
 		return
 	}
 	from, to := h.bin(airFrom), h.bin(airTo)
-	if h.total(from, to) > max(0.02*all, 4*h.total(1, from)) {
+	if from > 0 && h.total(from, to) > max(0.02*all, 4*h.total(1, from)) {
 		clear(h.counts[:from])
 	}
 }

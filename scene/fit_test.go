@@ -3,13 +3,14 @@ package scene
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/go-cugl/cugl/cudamem"
 )
 
 func TestAutomaticFit(t *testing.T) {
-	each(t, subjectShowsAndGroundDoesNot, plainDataIsHandled, fitLastsUntilRefit, largeVolumeIsSampled)
+	each(t, subjectShowsAndGroundDoesNot, plainDataIsHandled, fitLastsUntilRefit, largeVolumeIsSampled, anyDataGetsAValidFit)
 }
 
 // specimen is a ball, whose values run from its rim to its centre, on a ground
@@ -132,5 +133,28 @@ func largeVolumeIsSampled(r *rig) {
 		r.draw(along(2, cube(24)))
 		r.near(fmt.Sprint("the range of stripes along axis ", axis), v.Range()[1]-v.Range()[0], 2, 0)
 		ok(v.Close())
+	}
+}
+
+// The data mixes populations of wildly different sizes, centres and spreads.
+func anyDataGetsAValidFit(r *rig) {
+	v := must(r.scene.AddVolume(VolumeOptions{Size: cube(12)}))
+	for seed := range uint64(60) {
+		d := dice{rand.New(rand.NewPCG(seed, 7))}
+		magnitude := func() float64 { return []float64{0, 0, 1e-20, 1e-3, 1, 255, 3000, 1e9, 1e30}[d.IntN(9)] }
+		data := make([]float32, cube(12).Len())
+		for n := len(data); n > 0; n = int(float64(n) * d.Float64() * d.Float64()) {
+			centre, spread := magnitude()*float64(d.span(-1, 1)), magnitude()
+			for i := range n {
+				data[i] = float32(centre + spread*d.NormFloat64())
+			}
+		}
+		v.Refit()
+		ok(v.Update(r.stream, cudamem.Host(data)))
+		covered := r.draw(along(2, cube(12))).covered()
+		fitted := Style{Range: v.Range(), Opacity: v.fit.opacity, Iso: &v.fit.iso}
+		if err := fitted.check(); err != nil || v.Range() == [2]float64{} || covered == 0 && v.fit.state != provisional {
+			r.Errorf("seed %d: %d pixels show with the fit %+v: %v", seed, covered, v.fit, err)
+		}
 	}
 }

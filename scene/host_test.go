@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"math"
@@ -109,7 +110,7 @@ func (h host) bindFramebuffer() (free func()) {
 	if h.depth == gl.DEPTH24_STENCIL8 || h.depth == gl.DEPTH32F_STENCIL8 {
 		attachments[1] = gl.DEPTH_STENCIL_ATTACHMENT
 	}
-	for i, format := range [2]uint32{max(h.color, gl.RGBA8), h.depth} {
+	for i, format := range [2]uint32{cmp.Or(h.color, gl.RGBA8), h.depth} {
 		gl.BindRenderbuffer(gl.RENDERBUFFER, buffers[i])
 		gl.RenderbufferStorageMultisample(gl.RENDERBUFFER, h.samples, format, hostW, hostH)
 		gl.FramebufferRenderbuffer(gl.FRAMEBUFFER, attachments[i], gl.RENDERBUFFER, buffers[i])
@@ -120,7 +121,7 @@ func (h host) bindFramebuffer() (free func()) {
 	}
 }
 
-// read resolves the bound framebuffer's colour.
+// read resolves the bound framebuffer.
 func (h host) read() (p pixels, depths []float32) {
 	if h.samples > 0 {
 		from := uint32(must(glctx.Current()).Int(gl.DRAW_FRAMEBUFFER_BINDING))

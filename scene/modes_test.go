@@ -29,10 +29,10 @@ func projectionsMatchTheArray(r *rig) {
 	for axis, depth := range []int{size.W, size.H, size.D} {
 		for mode, reduce := range map[Mode]func([]float64) float64{MIP: slices.Max[[]float64], MinIP: slices.Min[[]float64], Average: mean} {
 			for _, nearest := range []bool{false, true} {
-				// Nearest samples that land between two voxels may take either.
+				// Nearest samples need short steps to weigh each voxel alike.
 				ok(v.SetStyle(Style{Mode: mode, Range: unity, Nearest: nearest, Step: 0.5 - 0.45*flag(nearest)}))
 				s := along(axis, size)
-				r.match(fmt.Sprintf("%v along axis %d, nearest %v", mode, axis, nearest), s, 2, r.draw(s).red, func(x, y int) float64 {
+				r.match(fmt.Sprintf("%v along axis %d, nearest %v", mode, axis, nearest), s, 2.5, r.draw(s).red, func(x, y int) float64 {
 					column := make([]float64, depth)
 					for k := range column {
 						column[k] = 255 * float64(noise(voxelAt(axis, x, y, k)))

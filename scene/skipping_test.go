@@ -11,7 +11,9 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 )
 
-func TestSkipping(t *testing.T) { each(t, skippingChangesNoPixel, updatesReachTheMaps) }
+func TestSkipping(t *testing.T) {
+	each(t, skippingChangesNoPixel, updatesReachTheMaps, emptySpaceIsNotRead, longGapsAreCrossed)
+}
 
 type dice struct{ *rand.Rand }
 
@@ -104,10 +106,12 @@ func (r *rig) withAndWithout(v *Volume, s shot) (with, without pixels) {
 }
 
 func skippingChangesNoPixel(r *rig) {
+	defer func(n int) { maxCells = n }(maxCells)
 	var drawn, shown int
 	for seed := range uint64(18) {
 		d := dice{rand.New(rand.NewPCG(seed, 5))}
 		voxel, size := Voxel(seed%6), cudamem.Size{W: 9 + d.IntN(32), H: 9 + d.IntN(32), D: 1 + d.IntN(40)}
+		maxCells = []int{1 << 20, 1 << 20, 100, 20}[d.IntN(4)] // the cells of large volumes are larger
 		slope := []float64{1, 0.3, -2}[d.IntN(3)]
 		a, b := voxelRanges[voxel][0]*slope+7, voxelRanges[voxel][1]*slope+7
 		model := []mgl32.Mat4{{}, sheared, mgl32.Scale3D(1, 0.6, 2.5)}[d.IntN(3)]
@@ -154,5 +158,34 @@ func updatesReachTheMaps(r *rig) {
 		with, without := r.withAndWithout(v, s)
 		r.alike(fmt.Sprint("a voxel at ", at), with, without, 2)
 		ok(v.UpdateAt(r.stream, at, cudamem.Host([]float32{0})))
+	}
+}
+
+// Data that the maps have not heard of shows only without skipping, so there is skipping.
+func emptySpaceIsNotRead(r *rig) {
+	s := along(2, cube(32))
+	for _, mode := range []Mode{Composite, MIP, Iso} {
+		v := r.add(VolumeOptions{Size: cube(32), Style: Style{Mode: mode, Range: unity, Iso: new(0.5)}}, constant(0))
+		r.draw(s)
+		array := cudamem.View[float32](must(v.open(r.stream, false)))
+		ok(array.Sub(cudamem.Point{X: 12, Y: 12, Z: 12}, cube(8)).Fill(r.stream, 1))
+		if with, without := r.withAndWithout(v, s); with.red(16, 16) != 0 || without.red(16, 16) < 100 {
+			r.Errorf("%v: the unknown data is %v with skipping and %v without", mode, with.red(16, 16), without.red(16, 16))
+		}
+		ok(v.Close())
+	}
+}
+
+// The gaps are longer than the greatest distance that the map holds.
+func longGapsAreCrossed(r *rig) {
+	for axis, size := range []cudamem.Size{{W: 700, H: 8, D: 8}, {W: 8, H: 700, D: 8}, {W: 8, H: 8, D: 700}} {
+		v := r.add(VolumeOptions{Size: size, Style: Style{Range: unity, Unit: 1}}, func(x, y, z int) float32 {
+			p := [3]int{x, y, z}
+			return flag(p[axis] == 20+220*(p[(axis+1)%3]/2))
+		})
+		with, without := r.withAndWithout(v, along(axis, size))
+		r.alike(fmt.Sprint("along axis ", axis), with, without, 2)
+		r.near("the pixels that show", float64(with.covered()), 64, 0)
+		ok(v.Close())
 	}
 }
