@@ -21,9 +21,10 @@ run: build
 		bin/cugl render -o cugl.png && echo "There is no display, so the picture is in cugl.png."; fi
 
 # Tests that need NVRTC find the copy that 'make ptx' installed, if there is one.
+# On a card, packages take turns, because one test crashes a kernel on purpose.
 test:
 	@scripts/setup build run test
-	$(if $(wildcard $(NVRTC)),CUGL_NVRTC="$${CUGL_NVRTC:-$(CURDIR)/$(NVRTC)}" )go test ./...
+	$(if $(wildcard $(NVRTC)),CUGL_NVRTC="$${CUGL_NVRTC:-$(CURDIR)/$(NVRTC)}" )go test $(if $(wildcard /dev/nvidiactl),-p 1 )./...
 
 lint: tools
 	@scripts/setup build lint

@@ -39,7 +39,7 @@ func (c *Context) allocateBuffer(name uint32, bytes int) bool {
 		gl.GetError() // the failed allocation's, which is not the host's to find
 		return false
 	}
-	gl.ClearBufferData(gl.COPY_WRITE_BUFFER, gl.R8UI, gl.RED_INTEGER, gl.UNSIGNED_BYTE, nil)
+	c.gl.ZeroBuffer(name, bytes)
 	return true
 }
 

@@ -24,7 +24,8 @@ const (
 )
 
 // GLDevices lists the cards that run the current OpenGL context, by the IDs
-// that [cudamem.Options] takes. It is an error if CUDA knows none of them.
+// that [cudamem.Options] takes. It is an error if CUDA knows none of them,
+// which is also so in a window of an X server that is not NVIDIA's, such as Xvfb.
 func GLDevices() ([]string, error) {
 	gl, err := glctx.Current()
 	if err != nil {
@@ -82,9 +83,11 @@ func (c *Context) tryZeroCopy() error {
 	if graphics == nil {
 		return fmt.Errorf("kernels run on the CPU: %s", c.device.Reason())
 	}
-	// Between two NVIDIA cards registration succeeds, and the driver copies.
+	// Between two NVIDIA cards registration succeeds, and the driver copies. An
+	// empty list proves nothing: it is empty under an X server that is not NVIDIA's.
 	if p.CUDA {
-		if ordinals, _ := cuda.GLDevices(); !slices.Contains(ordinals, p.Ordinal) {
+		ordinals, _ := cuda.GLDevices()
+		if !strings.Contains(c.gl.Vendor, "NVIDIA") || len(ordinals) > 0 && !slices.Contains(ordinals, p.Ordinal) {
 			return fmt.Errorf("OpenGL runs on %s, not on CUDA device %d (%s); `cugl doctor` says how to move it", c.gl.Renderer, p.Ordinal, p.Name)
 		}
 	}

@@ -18,6 +18,14 @@ type Buffer[T any] struct {
 
 // NewBuffer creates a buffer of n zero elements.
 func NewBuffer[T any](n int) (*Buffer[T], error) {
+	b, err := newBuffer[T](n)
+	if err == nil {
+		b.ctx.ZeroBuffer(b.name, n*sizeOf[T]())
+	}
+	return b, err
+}
+
+func newBuffer[T any](n int) (*Buffer[T], error) {
 	if err := checkElement[T](); err != nil {
 		return nil, failed("create buffer", err)
 	}
@@ -36,7 +44,7 @@ func NewBuffer[T any](n int) (*Buffer[T], error) {
 
 // NewBufferFrom creates a buffer that holds a copy of data.
 func NewBufferFrom[T any](data []T) (*Buffer[T], error) {
-	b, err := NewBuffer[T](len(data))
+	b, err := newBuffer[T](len(data))
 	if err == nil && len(data) > 0 {
 		b.ctx.WriteBuffer(b.name, 0, recast[byte](data))
 	}
@@ -52,9 +60,6 @@ func (b *Buffer[T]) allocate(n int) error {
 	gl.BufferData(gl.COPY_WRITE_BUFFER, size, nil, gl.DYNAMIC_DRAW)
 	if b.length = b.ctx.BufferSize(b.name) / sizeOf[T](); b.length != n {
 		return fmt.Errorf("%w for %d bytes: use less", ErrMemory, size)
-	}
-	if size > 0 {
-		gl.ClearBufferData(gl.COPY_WRITE_BUFFER, gl.R8, gl.RED, gl.UNSIGNED_BYTE, nil)
 	}
 	return nil
 }
@@ -103,7 +108,11 @@ func (b *Buffer[T]) Resize(n int) error {
 	if err := b.checkUnmapped(glctx.Buffer); err != nil {
 		return failed("resize buffer", err)
 	}
-	return failed("resize buffer", b.allocate(n))
+	err := b.allocate(n)
+	if err == nil {
+		b.ctx.ZeroBuffer(b.name, n*sizeOf[T]())
+	}
+	return failed("resize buffer", err)
 }
 
 // Close deletes the buffer.

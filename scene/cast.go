@@ -2,6 +2,7 @@ package scene
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
@@ -27,10 +28,9 @@ type castParams struct {
 	levels                      levels
 	extinction                  float32
 	firstVisible                int32
-	iso, lighting               float32
+	iso, lighting, pastCut      float32
 	gradientScale, gradientBias float32
 	cells                       cells
-	_                           int32 // the struct is 8-byte aligned
 }
 
 // castBlock is the block that raycast.cu is written for.
@@ -63,10 +63,17 @@ func (v *Volume) castParams(f *frame, blend bool) (c castParams) {
 	}
 	f.aim(&c, v.fromWorld.Mul4(f.fromEye))
 	low, high := v.cropped()
-	c.boxMin, c.boxMax = narrow3(low), narrow3(high)
+	// Unfiltered, a sample exactly on a cut would read the voxel beyond it.
+	inset := float64(flag(style.Nearest)) / 64
+	for i, n := range v.extent() {
+		c.boxMin[i], c.boxMax[i] = float32(low[i]+min(inset, low[i])), float32(high[i]-min(inset, n-high[i]))
+	}
+	if c.pastCut = math.MaxFloat32; len(style.Clips) > 0 || style.Crop != (Box{}) {
+		c.pastCut = 1.0 / 8
+	}
 	for i, plane := range style.Clips {
 		p := planeIn(v.toWorld, plane)
-		c.planes[i] = narrow3(p.Vec3()).Vec4(float32(p.W()))
+		c.planes[i] = narrow3(p.Vec3()).Vec4(float32(p.W() - inset))
 	}
 	if g := style.GradientOpacity; g != [2]float32{} {
 		c.gradientScale, c.gradientBias = 1/(g[1]-g[0]), -g[0]/(g[1]-g[0])

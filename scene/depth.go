@@ -65,7 +65,7 @@ func (p *passes) depthFormat() (uint32, error) {
 func (p *passes) readDepth(f *frustum, format, into uint32) error {
 	viewport := f.viewport
 	p.resolveDepth(viewport, format)
-	previous, err := p.use(&p.depth, render.Shaders{Compute: "depth.comp"})
+	previous, err := p.use(depthPass)
 	if err != nil {
 		return err
 	}

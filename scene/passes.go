@@ -1,40 +1,69 @@
 package scene
 
 import (
-	"errors"
 	"image"
+	"path"
 
 	"github.com/go-cugl/cugl/internal/glctx"
-	"github.com/go-cugl/cugl/render"
 	"github.com/go-cugl/cugl/shaders"
 	"github.com/go-gl/gl/v4.3-core/gl"
 )
 
-// passes is the scene's OpenGL work. It uses the programs' names directly,
-// because it follows the host's depth conventions where render sets its own.
+// passes is the scene's OpenGL work. It does not go through render, because it
+// follows the host's depth conventions where render sets its own.
 type passes struct {
-	gl                           *glctx.Context
-	picture, hits, depth, slices *render.Program
-	vertices                     uint32 // an empty vertex array
-	resolved                     resolvedDepth
+	gl       *glctx.Context
+	programs map[pass]uint32
+	vertices uint32 // an empty vertex array
+	resolved resolvedDepth
 }
 
+// pass names a program's shader files.
+type pass [2]string
+
+var (
+	picturePass = pass{"rectangle.vert", "picture.frag"}
+	hitsPass    = pass{"rectangle.vert", "hits.frag"}
+	slicePass   = pass{"slice.vert", "slice.frag"}
+	depthPass   = pass{"depth.comp"}
+
+	stageTypes = map[string]uint32{".vert": gl.VERTEX_SHADER, ".frag": gl.FRAGMENT_SHADER, ".comp": gl.COMPUTE_SHADER}
+)
+
 // use compiles a pass the first time it is wanted, and makes it current.
-func (p *passes) use(program **render.Program, files render.Shaders) (b glctx.Binding, err error) {
-	if *program == nil {
-		if *program, err = render.LoadProgram(shaders.Files, files); err != nil {
-			return b, err
-		}
-	}
-	if p.vertices == 0 {
+func (p *passes) use(files pass) (glctx.Binding, error) {
+	if p.programs == nil {
+		p.programs = map[pass]uint32{}
 		gl.GenVertexArrays(1, &p.vertices)
 	}
-	return p.gl.UseProgram((*program).GL()), nil
+	if p.programs[files] == 0 {
+		program, err := p.compile(files)
+		if err != nil {
+			return glctx.Binding{}, err
+		}
+		p.programs[files] = program
+	}
+	return p.gl.UseProgram(p.programs[files]), nil
+}
+
+func (p *passes) compile(files pass) (uint32, error) {
+	var stages []glctx.Stage
+	for _, name := range files {
+		if name == "" {
+			continue
+		}
+		source, err := shaders.Files.ReadFile(name)
+		if err != nil {
+			return 0, err
+		}
+		stages = append(stages, glctx.Stage{Type: stageTypes[path.Ext(name)], Name: name, Source: string(source)})
+	}
+	return p.gl.CompileProgram(stages...)
 }
 
 // drawRectangle shows part of a texture that is the size of the viewport.
-func (p *passes) drawRectangle(program **render.Program, fragment string, f *frustum, area image.Rectangle, texture uint32) error {
-	previous, err := p.use(program, render.Shaders{Vertex: "rectangle.vert", Fragment: fragment})
+func (p *passes) drawRectangle(files pass, f *frustum, area image.Rectangle, texture uint32) error {
+	previous, err := p.use(files)
 	if err != nil {
 		return err
 	}
@@ -43,7 +72,7 @@ func (p *passes) drawRectangle(program **render.Program, fragment string, f *fru
 	defer p.gl.BindUnit(0, gl.TEXTURE_2D, texture).Restore()
 	x0, y0, x1, y1 := f.clipCorners(area)
 	gl.Uniform4f(0, x0, y0, x1, y1)
-	gl.Uniform2i(1, int32(f.viewport.Min.X), int32(f.viewport.Min.Y))
+	gl.Uniform4f(1, float32(area.Min.X), float32(area.Min.Y), float32(area.Max.X), float32(area.Max.Y))
 	gl.DrawArrays(gl.TRIANGLE_STRIP, 0, 4)
 	return nil
 }
@@ -55,13 +84,13 @@ func (p *passes) present(f *frustum, area image.Rectangle, picture, hits uint32)
 	p.maskOtherBuffers()
 	gl.Enable(gl.BLEND)
 	gl.BlendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA)
-	if err := p.drawRectangle(&p.picture, "picture.frag", f, area, picture); err != nil || hits == 0 {
+	if err := p.drawRectangle(picturePass, f, area, picture); err != nil || hits == 0 {
 		return err
 	}
 	gl.ColorMask(false, false, false, false)
 	gl.Enable(gl.DEPTH_TEST)
 	gl.DepthFunc(gl.ALWAYS)
-	return p.drawRectangle(&p.hits, "hits.frag", f, area, hits)
+	return p.drawRectangle(hitsPass, f, area, hits)
 }
 
 // maskOtherBuffers keeps undefined colours out of a host's further draw buffers.
@@ -70,15 +99,13 @@ func (p *passes) maskOtherBuffers() {
 	gl.ColorMaski(0, true, true, true, true)
 }
 
-func (p *passes) close() (err error) {
-	for _, program := range []*render.Program{p.picture, p.hits, p.depth, p.slices} {
-		if program != nil {
-			err = errors.Join(err, program.Close())
-		}
+func (p *passes) close() {
+	if p.gl.Destroyed() {
+		return
 	}
-	if !p.gl.Destroyed() {
-		gl.DeleteVertexArrays(1, &p.vertices)
-		p.resolved.delete()
+	for _, program := range p.programs {
+		gl.DeleteProgram(program)
 	}
-	return err
+	gl.DeleteVertexArrays(1, &p.vertices)
+	p.resolved.delete()
 }

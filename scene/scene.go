@@ -156,5 +156,6 @@ func (s *Scene) Close() error {
 		err = errors.Join(err, v.Close())
 	}
 	s.closed = true
-	return failed("close scene", errors.Join(err, s.picture.Close(), s.depths.Close(), s.staging.Close(), s.passes.close()))
+	s.passes.close()
+	return failed("close scene", errors.Join(err, s.picture.Close(), s.depths.Close(), s.staging.Close()))
 }

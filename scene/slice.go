@@ -110,7 +110,7 @@ func (s *Scene) drawSlices(f *frame) error {
 		return err
 	}
 	p := &s.passes
-	previous, err := p.use(&p.slices, render.Shaders{Vertex: "slice.vert", Fragment: "slice.frag"})
+	previous, err := p.use(slicePass)
 	if err != nil {
 		return err
 	}

@@ -35,11 +35,7 @@ func openSurface(opts Options) (surface, error) {
 		if err != nil {
 			return nil, err
 		}
-		idle, err := render.NewProgram(render.Shaders{Fragment: "#version 430 core\nvoid main() { discard; }"})
-		if err != nil {
-			return nil, errors.Join(err, w.Close())
-		}
-		return &onScreen{Window: w, idle: idle}, nil
+		return &onScreen{w}, nil
 	}
 	context, err := headless.New(headless.Options{})
 	if err != nil {
@@ -55,19 +51,10 @@ func openSurface(opts Options) (surface, error) {
 }
 
 // onScreen draws straight into a window's default framebuffer.
-type onScreen struct {
-	*window.Window
-	idle   *render.Program // draws nothing
-	height int             // of the last frame
-}
+type onScreen struct{ *window.Window }
 
-func (s *onScreen) begin(width, height int, background mgl32.Vec4) error {
-	if err := cmp.Or(render.BindWindow(width, height), render.ClearWindow(background)); err != nil || height == s.height {
-		return err
-	}
-	// Mesa computes gl_FragCoord from the old height until another program has drawn.
-	s.height = height
-	return s.idle.DrawFullScreen(render.Opaque)
+func (*onScreen) begin(width, height int, background mgl32.Vec4) error {
+	return cmp.Or(render.BindWindow(width, height), render.ClearWindow(background))
 }
 
 func (*onScreen) read(width, height int) (*image.RGBA, error) {

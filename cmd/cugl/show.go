@@ -124,6 +124,9 @@ func (s *show) simulate(v *viewer.Viewer) (err error) {
 	if err := s.picture.dress(v.Scene(), field, l); err != nil {
 		return err
 	}
+	// The coral is a ball, which leaves the corners of its box empty.
+	v.Camera().Fit(v.Scene().Bounds())
+	v.Camera().Zoom(1.6)
 	if s.viewer.Window {
 		return v.Run(func(f *viewer.Frame) error { return simulation.Step(f.Stream) })
 	}

@@ -50,6 +50,16 @@ func (c *Context) WriteBuffer(name uint32, offset int, data []byte) {
 	C.buffer_data(c.transfers.bufferSubData, gl.COPY_WRITE_BUFFER, C.intptr_t(offset), C.intptr_t(len(data)), address(data))
 }
 
+var zeros [1 << 20]byte
+
+// ZeroBuffer uploads zeros to a buffer's first bytes. After glClearBufferData,
+// NVIDIA's release 580 loses the next glBufferSubData.
+func (c *Context) ZeroBuffer(name uint32, bytes int) {
+	for at := 0; at < bytes; at += len(zeros) {
+		c.WriteBuffer(name, at, zeros[:min(len(zeros), bytes-at)])
+	}
+}
+
 // ReadBuffer fills data from a buffer at a byte offset.
 func (c *Context) ReadBuffer(name uint32, offset int, data []byte) {
 	defer c.BindBuffer(gl.COPY_READ_BUFFER, name).Restore()

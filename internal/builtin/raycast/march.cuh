@@ -2,17 +2,11 @@
 #pragma once
 #include "ray.cuh"
 
-// Samples are fetched this many at a time, to keep the texture unit busy.
-// Batches start at multiples of it whether or not space is skipped, so skipping
-// changes no arithmetic.
-#ifndef BATCH
-#define BATCH 4
-#endif
-constexpr int batch = BATCH;
-
-// Batch is a run of samples; the first is the last of the batch before.
-struct Batch {
-    float k[batch + 1], level[batch + 1];
+// Batch is a run of samples that are fetched together, to keep the texture unit
+// busy. The first is the last of the batch before. Batches start at multiples of
+// their size whether or not space is skipped, so skipping changes no arithmetic.
+template <int Size> struct Batch {
+    float k[Size + 1], level[Size + 1];
 };
 
 struct Volume {
@@ -73,7 +67,8 @@ template <class Mode> INLINE float skip(const Cast &c, const Volume &v, const Ra
 // the mode is idle, so a volume with no empty space pays nothing for it.
 template <class Mode> INLINE void march(const Cast &c, const Volume &v, const Ray &ray, Mode &mode) {
     const Tracks tracks(ray, c.cells.count, reciprocal(c.cells.side));
-    Batch b;
+    constexpr int batch = Mode::batch;
+    Batch<batch> b;
     b.k[batch] = -1;
     float k = 0, carried = 0;
     do {

@@ -2,25 +2,35 @@
 #pragma once
 #include "lighting.cuh"
 
-struct Mode {
+template <int Size = 4> struct Mode {
+    static constexpr int batch = Size;
     bool idle = true; // the last batch gave nothing, so empty space may follow
     __device__ bool ignores(const Cast &, const Volume &, int) const { return false; }
 };
+
+#ifndef PLAIN_BATCH
+#define PLAIN_BATCH 8
+#endif
+#ifndef SHADED_BATCH
+#define SHADED_BATCH 4
+#endif
 
 INLINE bool either_nan(float a, float b) { return a != a || b != b; }
 
 // Front-to-back compositing of pre-integrated segments: each takes the mean of
 // the transfer function between the values at its two ends.
-template <bool Shaded> struct Composite : Mode {
+template <bool Shaded, int batch = Shaded ? SHADED_BATCH : PLAIN_BATCH> struct Composite : Mode<batch> {
     const uint4 *sums;
     Lamps lamps;
+    float step_length;     // in units
     float depth_per_count; // negative, for one whole step
     float3 colour = {0, 0, 0};
     float clear = 1;
 
     __device__ Composite(const Cast &c, const Ray &ray, const uint4 *sums) : sums(sums), lamps(times(c.to_eye, ray.step)) {
         const float3 step = times(c.to_eye, ray.step);
-        depth_per_count = -c.extinction * reciprocal(inverse_root(dot(step, step)));
+        step_length = reciprocal(inverse_root(dot(step, step)));
+        depth_per_count = -c.extinction * step_length;
     }
 
     struct Segment {
@@ -28,12 +38,12 @@ template <bool Shaded> struct Composite : Mode {
         float count, depth;
     };
 
-    __device__ Segment segment(const Batch &b, const int *bin, int i) const {
+    __device__ Segment segment(const Batch<batch> &b, const Bin *bin, int i) const {
         // The upper bin belongs to the next segment, or a thin spike there would count twice.
-        const int low = min(bin[i], bin[i + 1]), high = max(max(bin[i], bin[i + 1]) - 1, low);
-        const uint4 s = sums_between(sums, low, high);
+        const Bin low = min(bin[i], bin[i + 1]), end = max(max(bin[i], bin[i + 1]), low + one_bin);
+        const uint4 s = sums_between(sums, low, end);
         const float count = s.w, length = either_nan(b.level[i], b.level[i + 1]) ? 0 : b.k[i + 1] - b.k[i];
-        return {make_float3(s.x, s.y, s.z), count, count * reciprocal(high - low + 1) * (length * depth_per_count)};
+        return {make_float3(s.x, s.y, s.z), count, count * reciprocal(__uint_as_float(end) - __uint_as_float(low)) * (length * depth_per_count)};
     }
 
     __device__ void add(const Segment &s, Light light) {
@@ -41,7 +51,7 @@ template <bool Shaded> struct Composite : Mode {
         if (s.depth == 0) return;
 #endif
         const float weight = clear - clear * power_of_two(s.depth);
-        colour = along(colour, s.colour, weight * light.diffuse * reciprocal(fmaxf(s.count, 1.f)));
+        colour = along(colour, s.colour, weight * light.diffuse * reciprocal(s.count + 1e-9f));
         if (Shaded) colour = along(colour, make_float3(1, 1, 1), weight * light.highlight);
         clear -= weight;
     }
@@ -56,23 +66,24 @@ template <bool Shaded> struct Composite : Mode {
         const float length = squared > 0 && squared < infinity() ? squared * inverse : 0;
         const float emphasis = __saturatef(length * c.gradient_scale + c.gradient_bias);
         a.depth *= emphasis, b.depth *= emphasis;
-        // A faint gradient is noise, not a surface.
-        const Light light = lamps.on(g * inverse, c.lighting * __saturatef(length * 64));
+        // A faint gradient is noise, not a surface, and so is any on a cut face.
+        const float strength = c.lighting * __saturatef(length * 64) * __saturatef(k[1] * step_length * c.past_cut);
+        const Light light = lamps.on(g * inverse, strength);
         add(a, light), add(b, light);
     }
 
-    __device__ bool take(const Cast &c, const Volume &v, const Ray &ray, const Batch &b) {
-        int bin[batch + 1], highest = 0;
+    __device__ bool take(const Cast &c, const Volume &v, const Ray &ray, const Batch<batch> &b) {
+        Bin bin[batch + 1], highest = 0;
 #pragma unroll
         for (int i = 0; i <= batch; i++) highest = max(highest, bin[i] = bin_of(b.level[i]));
-        idle = true;
-        if (highest < c.first_visible) return true;
+        this->idle = true;
+        if (highest < first_bin + c.first_visible * one_bin) return true;
 #pragma unroll
         for (int i = 0; i < batch; i += 2) {
             const Segment front = segment(b, bin, i), back = segment(b, bin, i + 1);
             if (Shaded) add_shaded(c, v, ray, front, back, b.k + i);
             else add(front, {1, 0}), add(back, {1, 0});
-            idle = back.depth == 0;
+            this->idle = back.depth == 0;
         }
         return clear > opaque;
     }
@@ -87,7 +98,7 @@ template <bool Shaded> struct Composite : Mode {
 };
 
 // The greatest level, or with a negative sign the least.
-struct Extreme : Mode {
+struct Extreme : Mode<> {
     float sign, best = -infinity(); // best is times sign
 
     __device__ Extreme(float sign) : sign(sign) { idle = false; }
@@ -97,7 +108,7 @@ struct Extreme : Mode {
         return fmaxf(sign * c.levels(range.x), sign * c.levels(range.y)) <= best;
     }
 
-    __device__ bool take(const Cast &, const Volume &, const Ray &, const Batch &b) {
+    __device__ bool take(const Cast &, const Volume &, const Ray &, const Batch<batch> &b) {
         const float before = best;
 #pragma unroll
         for (int i = 0; i <= batch; i++) best = fmaxf(best, sign * b.level[i]);
@@ -111,12 +122,12 @@ struct Extreme : Mode {
 };
 
 // The mean level by the trapezoid rule. Every sample counts, so nothing is skipped.
-struct Average : Mode {
+struct Average : Mode<> {
     float sum = 0, length = 0;
 
     __device__ Average() { idle = false; }
 
-    __device__ bool take(const Cast &, const Volume &, const Ray &, const Batch &b) {
+    __device__ bool take(const Cast &, const Volume &, const Ray &, const Batch<batch> &b) {
 #pragma unroll
         for (int i = 0; i < batch; i++) {
             const float mean = 0.5f * (b.level[i] + b.level[i + 1]), width = b.k[i + 1] - b.k[i];
@@ -130,11 +141,11 @@ struct Average : Mode {
 };
 
 // The first place where the level crosses the iso level, from either side.
-struct Crossing : Mode {
+struct Crossing : Mode<> {
     float k[2], level[2];
     bool found = false;
 
-    __device__ bool take(const Cast &c, const Volume &, const Ray &, const Batch &b) {
+    __device__ bool take(const Cast &c, const Volume &, const Ray &, const Batch<batch> &b) {
 #pragma unroll
         for (int i = batch - 1; i >= 0; i--)
             if ((b.level[i] < c.iso) != (b.level[i + 1] < c.iso) && !either_nan(b.level[i], b.level[i + 1]))

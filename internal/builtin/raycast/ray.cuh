@@ -32,6 +32,7 @@ struct Cast {
     float extinction;   // base-2 optical depth a unit, for one count of the sums
     int first_visible;  // no lower bin has opacity
     float iso, lighting;
+    float past_cut;     // how fast lighting comes in behind the ray's start, a unit
     float gradient_scale, gradient_bias; // opacity is scaled by the gradient's length, mapped by these
     Cells cells;
 };

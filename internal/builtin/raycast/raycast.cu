@@ -20,13 +20,9 @@ struct Pixel {
     __device__ Pixel(const Cast &c, OptionalDepths depths) {
         // The texture unit works on four lanes at a time, and is fastest if they form a square.
         const int lane = threadIdx.y * BLOCK_W + threadIdx.x;
-#ifdef PLAIN_LANES
-        x = blockIdx.x * BLOCK_W + threadIdx.x, y = blockIdx.y * BLOCK_H + threadIdx.y;
-#else
         const int tile = lane / 32;
         x = blockIdx.x * BLOCK_W + tile % (BLOCK_W / 8) * 8 + (lane & 1) + (lane >> 1 & 2) + (lane >> 2 & 4);
         y = blockIdx.y * BLOCK_H + tile / (BLOCK_W / 8) * 4 + (lane >> 1 & 1) + (lane >> 2 & 2);
-#endif
         drawn = x < c.extent.x && y < c.extent.y;
         x += c.corner.x, y += c.corner.y;
         hit = drawn && make_ray(c, x, y, depths ? fabsf(tex2D<float>(depths, x + .5f, y + .5f)) : c.far_depth, ray);
@@ -49,7 +45,7 @@ INLINE float4 solid(float3 c) { return make_float4(c.x, c.y, c.z, 1); }
 template <bool Shaded>
 INLINE void composite(const Cast &c, const Volume &v, const uint4 *sums, cudaSurfaceObject_t picture, OptionalDepths depths) {
     const Pixel pixel(c, depths);
-#if defined(__CUDA_ARCH__) && !defined(GLOBAL_SUMS)
+#ifdef __CUDA_ARCH__
     // From shared memory the sums do not queue behind the volume's fetches.
     __shared__ uint4 near_sums[bins + 1];
     if (__syncthreads_or(pixel.hit)) {
@@ -76,7 +72,7 @@ INLINE void project(const Cast &c, const Volume &v, const uint4 *sums, cudaSurfa
 }
 
 #ifndef MIN_BLOCKS
-#define MIN_BLOCKS 1
+#define MIN_BLOCKS 8
 #endif
 
 #define CAST_KERNEL(name)                                                                                         \

@@ -59,7 +59,7 @@ __global__ void classify(unsigned char *marks, const float2 *ranges, int count, 
     if (i >= count) return;
     const float2 range = ranges[i];
     const float low = fminf(levels(range.x), levels(range.y)), high = fmaxf(levels(range.x), levels(range.y));
-    const bool shows = sums ? sums_between(sums, bin_of(low), bin_of(high)).w != 0 : high >= interval.x && low <= interval.y;
+    const bool shows = sums ? sums_between(sums, bin_of(low), bin_of(high) + one_bin).w != 0 : high >= interval.x && low <= interval.y;
     marks[i] = shows && range.x <= range.y ? 0 : 0xff;
 }
 

@@ -12,17 +12,22 @@ struct Levels {
     __device__ float operator()(float value) const { return value * scale + bias; }
 };
 
-// The bin nearest a level. Adding 2^23 rounds without a conversion instruction.
-INLINE int bin_of(float level) { return __float_as_int(__saturatef(level) * (bins - 1) + 0x1p23f) & (2 * bins - 1); }
+// Bin is the one nearest a level, as the float 2^19 plus its index. Adding that
+// rounds with no conversion instruction, and leaves the index times 16 in the
+// low bits, which is the offset of the bin's sums. Bins compare as their bits do.
+typedef unsigned Bin;
+constexpr Bin first_bin = 0x49000000, one_bin = 16;
 
-// What lies between two bins, both included.
-INLINE uint4 sums_between(const uint4 *sums, int low, int high) {
-    const uint4 a = sums[low], b = sums[high + 1];
+INLINE Bin bin_of(float level) { return __float_as_uint(__saturatef(level) * (bins - 1) + (0x1p19f + .5f)) & -one_bin; }
+
+// What lies in the bins from low up to end, which is left out.
+INLINE uint4 sums_between(const uint4 *sums, Bin low, Bin end) {
+    auto at = [&](Bin bin) { return *(const uint4 *)((const char *)sums + (bin - first_bin)); };
+    const uint4 a = at(low), b = at(end);
     return make_uint4(b.x - a.x, b.y - a.y, b.z - a.z, b.w - a.w);
 }
 
 INLINE float3 colour_of(const uint4 *sums, float level) {
-    const int bin = bin_of(level);
-    const uint4 s = sums_between(sums, bin, bin);
+    const uint4 s = sums_between(sums, bin_of(level), bin_of(level) + one_bin);
     return make_float3(s.x, s.y, s.z) * reciprocal(s.w);
 }
