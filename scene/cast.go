@@ -89,10 +89,26 @@ func (v *Volume) castParams(f *frame, blend bool) (c castParams) {
 	return c
 }
 
-// cast draws the volume into the scene's picture, which must be mapped.
+func (v *Volume) plan(f *frame) casting {
+	if !v.filled || v.style.Mode == Hidden {
+		return casting{}
+	}
+	toEye := f.view.Mul4(v.toWorld)
+	low, high := v.cropped()
+	c := casting{coverage: translucent, area: f.cover(toEye, low, high)}
+	if v.style.Mode == Iso {
+		c.coverage = opaque
+	}
+	centre := toEye.Mul4x1(low.Add(high).Mul(0.5).Vec4(1))
+	if c.distance = -centre.Z(); f.projection.At(3, 3) == 0 {
+		c.distance = centre.Vec3().Len()
+	}
+	return c
+}
+
 func (v *Volume) cast(f *frame, blend bool) error {
 	s, style := v.scene, &v.style
-	if err := v.prepare(f.stream); err != nil {
+	if err := v.prepareTransfer(f.stream); err != nil {
 		return err
 	}
 	var distances, depths, hits any

@@ -10,17 +10,21 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 )
 
-// frame is what the volumes of one Draw share.
+// frame is what the layers of one Draw share.
 type frame struct {
 	frustum
 	stream    *cudamem.Stream
 	area      image.Rectangle // of the picture, which every cast covers
 	readDepth bool            // the depths texture has the framebuffer's
-	surfaces  bool            // there are isosurfaces, which write to it
+	surfaces  bool            // an opaque caster writes to it
+
+	geometry [translucent + 1][]geometry // by coverage
+	castings []casting
 }
 
 func (s *Scene) draw(stream *cudamem.Stream, view, projection mgl32.Mat4) (err error) {
-	f := frame{stream: stream}
+	f := &s.frame
+	f.stream, f.area, f.surfaces = stream, image.Rectangle{}, false
 	if f.frustum, err = newFrustum(s.passes.gl, view, projection); err != nil {
 		return err
 	}
@@ -31,17 +35,17 @@ func (s *Scene) draw(stream *cudamem.Stream, view, projection mgl32.Mat4) (err e
 	if err != nil {
 		return err
 	}
-	if err := s.drawSlices(&f); err != nil {
+	if err := s.drawGeometry(f); err != nil {
 		return err
 	}
-	if s.chooseVolumes(&f); f.area.Empty() {
+	if s.planCastings(f); f.area.Empty() {
 		return s.castNothing(stream)
 	}
-	f.readDepth = depthFormat != 0 && (s.hostDepth || len(s.slices) > 0)
-	if err := s.prepareTargets(&f, depthFormat); err != nil {
+	f.readDepth = depthFormat != 0 && (s.hostDepth || len(f.geometry[opaque]) > 0)
+	if err := s.prepareTargets(f, depthFormat); err != nil {
 		return err
 	}
-	if err := s.castVolumes(&f); err != nil {
+	if err := s.castAll(f); err != nil {
 		return err
 	}
 	if err := s.release(); err != nil {
@@ -54,35 +58,53 @@ func (s *Scene) draw(stream *cudamem.Stream, view, projection mgl32.Mat4) (err e
 	return s.passes.present(&f.frustum, f.area, s.picture.GL(), hits)
 }
 
-// chooseVolumes puts isosurfaces first, since they hide what is behind them,
-// and then the rest from back to front.
-func (s *Scene) chooseVolumes(f *frame) {
-	s.order = s.order[:0]
-	for _, v := range s.volumes {
-		if !v.filled || v.style.Mode == Hidden {
-			continue
-		}
-		toEye := f.view.Mul4(v.toWorld)
-		low, high := v.cropped()
-		area := f.cover(toEye, low, high)
-		if area.Empty() {
-			continue
-		}
-		centre := toEye.Mul4x1(low.Add(high).Mul(0.5).Vec4(1))
-		if v.distance = -centre.Z(); f.projection.At(3, 3) == 0 {
-			v.distance = centre.Vec3().Len()
-		}
-		f.area, f.surfaces = f.area.Union(area), f.surfaces || v.style.Mode == Iso
-		s.order = append(s.order, v)
+// drawGeometry draws the opaque layers and then the translucent ones, each in
+// the order in which they were added.
+func (s *Scene) drawGeometry(f *frame) error {
+	for i, layers := range f.geometry {
+		clear(layers)
+		f.geometry[i] = layers[:0]
 	}
-	slices.SortStableFunc(s.order, func(a, b *Volume) int {
-		switch opaqueA, opaqueB := a.style.Mode == Iso, b.style.Mode == Iso; {
-		case opaqueA && !opaqueB:
-			return -1
-		case opaqueB && !opaqueA:
-			return 1
+	for _, l := range s.layers {
+		if g, ok := l.(geometry); ok {
+			coverage, err := g.prepare(f)
+			if err != nil {
+				return err
+			}
+			f.geometry[coverage] = append(f.geometry[coverage], g)
 		}
-		return cmp.Compare(b.distance, a.distance)
+	}
+	for _, layers := range f.geometry[opaque:] {
+		for _, g := range layers {
+			if err := s.release(); err != nil {
+				return err
+			}
+			if err := s.passes.drawGeometry(f, g); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// planCastings puts opaque layers first, since they hide what is behind them,
+// and then the rest from back to front.
+func (s *Scene) planCastings(f *frame) {
+	clear(f.castings)
+	f.castings = f.castings[:0]
+	for _, l := range s.layers {
+		caster, ok := l.(caster)
+		if !ok {
+			continue
+		}
+		if c := caster.plan(f); c.coverage != absent && !c.area.Empty() {
+			c.caster = caster
+			f.area, f.surfaces = f.area.Union(c.area), f.surfaces || c.coverage == opaque
+			f.castings = append(f.castings, c)
+		}
+	}
+	slices.SortStableFunc(f.castings, func(a, b casting) int {
+		return cmp.Or(cmp.Compare(a.coverage, b.coverage), cmp.Compare(b.distance, a.distance))
 	})
 }
 
@@ -102,7 +124,7 @@ func (s *Scene) prepareTargets(f *frame, depthFormat uint32) error {
 	return s.passes.readDepth(&f.frustum, depthFormat, s.depths.GL())
 }
 
-func (s *Scene) castVolumes(f *frame) error {
+func (s *Scene) castAll(f *frame) error {
 	if err := s.hold(f.stream); err != nil {
 		return err
 	}
@@ -114,8 +136,8 @@ func (s *Scene) castVolumes(f *frame) error {
 			return err
 		}
 	}
-	for i, v := range s.order {
-		if err := v.cast(f, i > 0); err != nil {
+	for i, c := range f.castings {
+		if err := c.caster.cast(f, i > 0); err != nil {
 			return err
 		}
 	}

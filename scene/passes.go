@@ -30,12 +30,13 @@ var (
 	stageTypes = map[string]uint32{".vert": gl.VERTEX_SHADER, ".frag": gl.FRAGMENT_SHADER, ".comp": gl.COMPUTE_SHADER}
 )
 
+func (p *passes) open(c *glctx.Context) {
+	p.gl, p.programs = c, map[pass]uint32{}
+	gl.GenVertexArrays(1, &p.vertices)
+}
+
 // use compiles a pass the first time it is wanted, and makes it current.
 func (p *passes) use(files pass) (glctx.Binding, error) {
-	if p.programs == nil {
-		p.programs = map[pass]uint32{}
-		gl.GenVertexArrays(1, &p.vertices)
-	}
 	if p.programs[files] == 0 {
 		program, err := p.compile(files)
 		if err != nil {
@@ -59,6 +60,18 @@ func (p *passes) compile(files pass) (uint32, error) {
 		stages = append(stages, glctx.Stage{Type: stageTypes[path.Ext(name)], Name: name, Source: string(source)})
 	}
 	return p.gl.CompileProgram(stages...)
+}
+
+// drawGeometry gives a layer the state that its draw method expects.
+func (p *passes) drawGeometry(f *frame, g geometry) error {
+	defer p.gl.BindVertexArray(p.vertices).Restore()
+	defer p.gl.PlainRaster().Restore()
+	p.maskOtherBuffers()
+	gl.Enable(gl.DEPTH_TEST)
+	if f.near > f.far {
+		gl.DepthFunc(gl.GREATER)
+	}
+	return g.draw(f)
 }
 
 // drawRectangle shows part of a texture that is the size of the viewport.

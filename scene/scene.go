@@ -9,7 +9,6 @@ import (
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/glctx"
 	"github.com/go-cugl/cugl/interop"
-	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/mathgl/mgl32"
 )
 
@@ -20,9 +19,8 @@ type Scene struct {
 	kernels kernelSet
 	passes  passes
 
-	volumes []*Volume
-	slices  []*Slice
-	order   []*Volume // those being drawn
+	layers []layer
+	frame  frame // the one being drawn
 
 	picture *interop.Texture[[4]uint8]
 	depths  *interop.Texture[float32]
@@ -47,8 +45,9 @@ func New(c *interop.Context) (s *Scene, err error) {
 	if err == nil {
 		s.depths, err = interop.NewTexture[float32](c, interop.TextureOptions{Size: one})
 	}
+	var gl *glctx.Context
 	if err == nil {
-		s.passes.gl, err = glctx.Current()
+		gl, err = glctx.Current()
 	}
 	if err == nil {
 		s.device = (*core.Device)(c.Device())
@@ -57,6 +56,7 @@ func New(c *interop.Context) (s *Scene, err error) {
 	if err != nil {
 		return nil, failed("new scene", errors.Join(err, s.picture.Close(), s.depths.Close()))
 	}
+	s.passes.open(gl)
 	return s, nil
 }
 
@@ -68,22 +68,6 @@ func (s *Scene) SetHostDepth(on bool) { orZero(s).hostDepth = on }
 // TimeKernels has each Draw record two timing events, before and after its
 // kernels. Nil events stop that.
 func (s *Scene) TimeKernels(start, end *cudamem.Event) { orZero(s).start, orZero(s).end = start, end }
-
-// Bounds is the box around every layer, in world coordinates.
-func (s *Scene) Bounds() (b render.Bounds) {
-	for i, v := range orZero(s).volumes {
-		for c := range 8 {
-			p := narrow3(v.toWorld.Mul4x1(corner([3]float64{}, v.extent(), c)).Vec3())
-			if i == 0 && c == 0 {
-				b = render.Bounds{Min: p, Max: p}
-			}
-			for axis := range 3 {
-				b.Min[axis], b.Max[axis] = min(b.Min[axis], p[axis]), max(b.Max[axis], p[axis])
-			}
-		}
-	}
-	return b
-}
 
 func (s *Scene) check() error {
 	switch {
@@ -97,7 +81,8 @@ func (s *Scene) check() error {
 	return s.passes.gl.Check()
 }
 
-// hold maps all the scene's textures on a stream, unless they are already.
+// hold maps all the scene's resources on a stream, unless they are already.
+// Every mapping lists them all, so those of layers cannot be WriteDiscard.
 func (s *Scene) hold(stream *cudamem.Stream) (err error) {
 	if s.mappedOn == stream && stream != nil {
 		return nil
@@ -106,8 +91,8 @@ func (s *Scene) hold(stream *cudamem.Stream) (err error) {
 		return err
 	}
 	s.resources = append(s.resources[:0], s.picture, s.depths)
-	for _, v := range s.volumes {
-		s.resources = append(s.resources, v.store)
+	for _, l := range s.layers {
+		s.resources = l.resources(s.resources)
 	}
 	if s.mapping, err = s.context.Begin(stream, s.resources...); err == nil {
 		s.mappedOn = stream
@@ -115,7 +100,7 @@ func (s *Scene) hold(stream *cudamem.Stream) (err error) {
 	return err
 }
 
-// release gives the textures back to OpenGL.
+// release gives the resources back to OpenGL.
 func (s *Scene) release() error {
 	s.mappedOn = nil
 	return s.mapping.End()
@@ -152,8 +137,8 @@ func (s *Scene) Close() error {
 		return failed("close scene", err)
 	}
 	err := s.release()
-	for _, v := range slices.Clone(s.volumes) {
-		err = errors.Join(err, v.Close())
+	for _, l := range slices.Clone(s.layers) {
+		err = errors.Join(err, l.Close())
 	}
 	s.closed = true
 	s.passes.close()

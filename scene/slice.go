@@ -2,11 +2,12 @@ package scene
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/gl/v4.3-core/gl"
 	"github.com/go-gl/mathgl/mgl32"
@@ -16,11 +17,11 @@ import (
 // Slice is an opaque plane through a volume, drawn by OpenGL from the volume's
 // texture. It follows the style's range, colours, crop box and Nearest.
 type Slice struct {
+	member
 	volume   *Volume
 	plane    Plane
 	colors   *render.Texture
 	revision int // of the transfer function that colors has
-	closed   bool
 
 	// Pointers passed to go-gl escape, so these live here.
 	polygon [maxCorners]mgl32.Vec3
@@ -46,8 +47,10 @@ func (s *Scene) AddSlice(v *Volume, plane Plane) (*Slice, error) {
 	if err != nil {
 		return nil, failed("add slice", err)
 	}
-	slice := &Slice{volume: v, plane: plane, colors: colors}
-	s.slices = append(s.slices, slice)
+	slice := &Slice{member: member{scene: s, kind: "slice"}, volume: v, plane: plane, colors: colors}
+	if err := s.join(slice); err != nil {
+		return nil, failed("add slice", errors.Join(err, colors.Close()))
+	}
 	return slice, nil
 }
 
@@ -68,15 +71,10 @@ func (s *Slice) Plane() Plane { return orZero(s).plane }
 
 // SetPlane moves the slice.
 func (s *Slice) SetPlane(plane Plane) error {
-	switch {
-	case s == nil || s.volume == nil:
-		return failed("move slice", errNil)
-	case s.closed:
-		return failed("move slice", fmt.Errorf("slice %w", cudamem.ErrClosed))
-	case !plane.valid():
-		return failed("move slice", errPlane)
+	err := orZero(s).check()
+	if err == nil && !plane.valid() {
+		err = errPlane
 	}
-	err := s.volume.check()
 	if err == nil {
 		s.plane = plane
 	}
@@ -84,60 +82,29 @@ func (s *Slice) SetPlane(plane Plane) error {
 }
 
 // Close removes the slice from the scene.
-func (s *Slice) Close() error {
-	if s == nil || s.volume == nil || s.closed {
-		return nil
-	}
-	scene := s.volume.scene
-	if err := scene.checkClose(); err != nil {
-		return failed("close slice", err)
-	}
-	s.closed = true
-	scene.slices = slices.DeleteFunc(scene.slices, func(other *Slice) bool { return other == s })
-	return failed("close slice", s.colors.Close())
-}
+func (s *Slice) Close() error { return orZero(s).leave(s, func() error { return s.colors.Close() }) }
 
-func (s *Scene) drawSlices(f *frame) error {
-	if len(s.slices) == 0 {
-		return nil
-	}
-	for _, slice := range s.slices {
-		if err := slice.prepare(f.stream); err != nil {
-			return err
-		}
-	}
-	if err := s.release(); err != nil {
-		return err
-	}
-	p := &s.passes
-	previous, err := p.use(slicePass)
-	if err != nil {
-		return err
-	}
-	defer previous.Restore()
-	defer p.gl.BindVertexArray(p.vertices).Restore()
-	defer p.gl.PlainRaster().Restore()
-	p.maskOtherBuffers()
-	gl.Enable(gl.DEPTH_TEST)
-	if f.near > f.far {
-		gl.DepthFunc(gl.GREATER)
-	}
-	for _, slice := range s.slices {
-		slice.draw(&f.frustum)
-	}
-	return nil
-}
+func (s *Slice) bounds() (render.Bounds, bool)                       { return render.Bounds{}, false }
+func (s *Slice) resources(all []interop.Resource) []interop.Resource { return all }
 
-func (s *Slice) prepare(stream *cudamem.Stream) error {
+func (s *Slice) prepare(f *frame) (coverage, error) {
 	v := s.volume
-	if v.filled && !v.prepared() {
-		if err := v.scene.hold(stream); err != nil {
-			return err
+	if !v.filled {
+		return absent, nil
+	}
+	if !v.prepared() {
+		if err := v.scene.hold(f.stream); err != nil {
+			return absent, err
 		}
-		if err := v.prepare(stream); err != nil {
-			return err
+		if err := v.prepareTransfer(f.stream); err != nil {
+			return absent, err
 		}
 	}
+	return opaque, s.updateColors()
+}
+
+func (s *Slice) updateColors() error {
+	v := s.volume
 	if s.revision == v.transfer.revision {
 		return nil
 	}
@@ -155,12 +122,17 @@ func (s *Slice) prepare(stream *cudamem.Stream) error {
 	return render.UploadTexture(s.colors, texels[:])
 }
 
-func (s *Slice) draw(f *frustum) {
-	v, c := s.volume, s.volume.scene.passes.gl
+func (s *Slice) draw(f *frame) error {
+	v, c := s.volume, s.scene.passes.gl
 	corners := s.cut()
-	if corners < 3 || !v.filled {
-		return
+	if corners < 3 {
+		return nil
 	}
+	previous, err := s.scene.passes.use(slicePass)
+	if err != nil {
+		return err
+	}
+	defer previous.Restore()
 	defer c.BindUnit(0, gl.TEXTURE_3D, v.store.GL()).Restore()
 	defer c.BindUnit(1, gl.TEXTURE_2D, s.colors.GL()).Restore()
 	s.toClip = narrow(f.projection.Mul4(f.view).Mul4(v.toWorld))
@@ -170,6 +142,7 @@ func (s *Slice) draw(f *frustum) {
 	gl.Uniform1i(5, int32(flag(v.style.Nearest)))
 	gl.Uniform3fv(8, int32(corners), &s.polygon[0][0])
 	gl.DrawArrays(gl.TRIANGLE_FAN, 0, int32(corners))
+	return nil
 }
 
 // cut finds the polygon where the plane crosses the volume, and counts its corners.

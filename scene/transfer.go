@@ -43,14 +43,14 @@ func (t *transfer) allocate(d *core.Device) (err error) {
 // wantsFit reports whether the style leaves anything to the histogram.
 func (s *Style) wantsFit() bool { return s.Range == [2]float64{} || s.Mode == Iso && s.Iso == nil }
 
-// prepared reports whether prepare has nothing to do.
+// prepared reports whether prepareTransfer has nothing to do.
 func (v *Volume) prepared() bool {
 	return v.transfer.current && (v.fit.state != unfitted || !v.style.wantsFit())
 }
 
-// prepare fills in the style's defaults and sends it to the device. The scene
+// prepareTransfer fills in the style's defaults and sends it to the device. The scene
 // must be mapped.
-func (v *Volume) prepare(stream *cudamem.Stream) error {
+func (v *Volume) prepareTransfer(stream *cudamem.Stream) error {
 	if v.prepared() {
 		return nil
 	}

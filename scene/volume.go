@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/interop"
+	"github.com/go-cugl/cugl/render"
 	"github.com/go-cugl/cugl/volume"
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/go-gl/mathgl/mgl64"
@@ -30,15 +32,15 @@ type VolumeOptions struct {
 //
 // Volumes that overlap are drawn one over the other, not mixed.
 type Volume struct {
-	scene    *Scene
+	member
+	placement // of texture coordinates, in which centres are at 0.5, 1.5, ...
+
 	size     [3]int
 	encoding *encoding
 	store    store
 	surface  cudamem.View[byte] // lent to Write
 
-	slope, intercept   float64 // from a texture's reading to a value
-	model              mgl32.Mat4
-	toWorld, fromWorld mgl64.Mat4 // of texture coordinates, in which centres are at 0.5, 1.5, ...
+	slope, intercept float64 // from a texture's reading to a value
 
 	style    Style
 	fit      fit
@@ -48,9 +50,7 @@ type Volume struct {
 	file      *volume.File
 	reduction int
 
-	distance float64 // from the eye, in the frame being drawn
-	filled   bool
-	closed   bool
+	filled bool
 }
 
 // AddVolume adds a volume of zeros.
@@ -70,10 +70,11 @@ func (s *Scene) addVolume(opts VolumeOptions) (v *Volume, err error) {
 	}
 	e, slope := &encodings[opts.Voxel], cmp.Or(opts.Slope, 1)
 	v = &Volume{
-		scene: s, size: [3]int{opts.Size.W, opts.Size.H, opts.Size.D}, encoding: e, reduction: 1,
+		member: member{scene: s, kind: "volume"},
+		size:   [3]int{opts.Size.W, opts.Size.H, opts.Size.D}, encoding: e, reduction: 1,
 		slope: slope * e.full, intercept: opts.Intercept - slope*e.bias, style: opts.Style.clone(),
 	}
-	if err := cmp.Or(v.place(opts.Model), s.release()); err != nil {
+	if err := v.place(opts.Model); err != nil {
 		return nil, err
 	}
 	if v.store, err = e.create(s.context, opts.Size); err != nil {
@@ -82,19 +83,19 @@ func (s *Scene) addVolume(opts VolumeOptions) (v *Volume, err error) {
 	if err := cmp.Or(v.skipping.allocate(s.device, v.size), v.transfer.allocate(s.device)); err != nil {
 		return nil, errors.Join(err, v.free())
 	}
-	s.volumes = append(s.volumes, v)
+	if err := s.join(v); err != nil {
+		return nil, errors.Join(err, v.free())
+	}
 	return v, nil
 }
 
-func (v *Volume) check() error {
-	switch {
-	case v == nil || v.scene == nil:
-		return errNil
-	case v.closed:
-		return fmt.Errorf("volume %w", cudamem.ErrClosed)
-	}
-	return v.scene.check()
+func (v *Volume) check() error { return orZero(v).member.check() }
+
+func (v *Volume) bounds() (render.Bounds, bool) {
+	return boundsOf(v.toWorld, mgl64.Vec3{}, v.extent()), true
 }
+
+func (v *Volume) resources(all []interop.Resource) []interop.Resource { return append(all, v.store) }
 
 // Size is in voxels.
 func (v *Volume) Size() cudamem.Size {
@@ -128,15 +129,11 @@ func (v *Volume) SetModel(model mgl32.Mat4) error {
 }
 
 func (v *Volume) place(model mgl32.Mat4) error {
-	model = cmp.Or(model, mgl32.Ident4())
-	// A computed inverse may end in a number that is not exactly 1.
-	toWorld := widen(model).Mul(1 / float64(model.At(3, 3))).Mul4(mgl64.Translate3D(-0.5, -0.5, -0.5))
-	fromWorld, ok := invert(toWorld)
-	if !ok || model.Row(3).Vec3() != (mgl32.Vec3{}) {
-		return fmt.Errorf("%w: a model must be affine and invertible", ErrMatrix)
+	p, err := newPlacement(model, 0.5)
+	if err == nil {
+		v.placement = p
 	}
-	v.model, v.toWorld, v.fromWorld = model, toWorld, fromWorld
-	return nil
+	return err
 }
 
 // Style is a copy of the style as it was set, with no default filled in.
@@ -162,22 +159,14 @@ func (v *Volume) Range() [2]float64 { return orZero(v).transfer.bounds }
 
 // Close removes the volume and its slices from the scene.
 func (v *Volume) Close() error {
-	if v == nil || v.scene == nil || v.closed {
-		return nil
-	}
-	s := v.scene
-	if err := s.checkClose(); err != nil {
-		return failed("close volume", err)
-	}
-	err := s.release()
-	for _, slice := range slices.Clone(s.slices) {
-		if slice.volume == v {
-			err = errors.Join(err, slice.Close())
+	return orZero(v).leave(v, func() (err error) {
+		for _, l := range slices.Clone(v.scene.layers) {
+			if slice, ok := l.(*Slice); ok && slice.volume == v {
+				err = errors.Join(err, slice.Close())
+			}
 		}
-	}
-	v.closed = true
-	s.volumes = slices.DeleteFunc(s.volumes, func(other *Volume) bool { return other == v })
-	return failed("close volume", errors.Join(err, v.free()))
+		return errors.Join(err, v.free())
+	})
 }
 
 func (v *Volume) free() error {

@@ -1,0 +1,28 @@
+package scene
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/go-gl/mathgl/mgl64"
+)
+
+// placement is a layer's model matrix.
+type placement struct {
+	model              mgl32.Mat4
+	toWorld, fromWorld mgl64.Mat4
+}
+
+// newPlacement takes the zero matrix as the identity. toWorld applies to
+// coordinates that are greater by offset than those that the model takes.
+func newPlacement(model mgl32.Mat4, offset float64) (p placement, err error) {
+	p.model = cmp.Or(model, mgl32.Ident4())
+	// A computed inverse may end in a number that is not exactly 1.
+	p.toWorld = widen(p.model).Mul(1 / float64(p.model.At(3, 3))).Mul4(mgl64.Translate3D(-offset, -offset, -offset))
+	var ok bool
+	if p.fromWorld, ok = invert(p.toWorld); !ok || p.model.Row(3).Vec3() != (mgl32.Vec3{}) {
+		return placement{}, fmt.Errorf("%w: a model must be affine and invertible", ErrMatrix)
+	}
+	return p, nil
+}
