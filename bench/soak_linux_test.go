@@ -93,7 +93,7 @@ func (s *soak) reallocate(step int) (err error) {
 	n := (2 + step) << 16
 	gl.BindBuffer(gl.ARRAY_BUFFER, s.hosts.GL())
 	gl.BufferData(gl.ARRAY_BUFFER, 16*n, nil, gl.DYNAMIC_DRAW)
-	err = errors.Join(s.hosts.Reregister(), s.points.Resize(n), s.image.Resize(cudamem.Size{W: 1024, H: n >> 8}), s.ring.Close())
+	err = errors.Join(s.hosts.Reregister(nil), s.points.Resize(n), s.image.Resize(cudamem.Size{W: 1024, H: n >> 8}), s.ring.Close())
 	if err == nil {
 		s.ring, err = interop.NewRing[point](s.context, n)
 	}

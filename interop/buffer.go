@@ -88,9 +88,10 @@ func (b *Buffer[T]) Resize(n int) error {
 	return r.failed("resize", err)
 }
 
-// Reregister must follow every glBufferData by the host. Map notices a new
-// size, but nothing can notice new storage of the same size.
-func (b *Buffer[T]) Reregister() error { return b.base().refresh() }
+// Reregister lets go of the buffer, calls reallocate if that is not nil, and
+// registers it as it then is. It must enclose or follow every glBufferData by the
+// host: Map notices a new size, but nothing can notice new storage of the same size.
+func (b *Buffer[T]) Reregister(reallocate func()) error { return b.base().refresh(reallocate) }
 
 // SetAccess changes the promise for later mappings.
 func (b *Buffer[T]) SetAccess(access Access) error { return b.base().setAccess(access) }

@@ -163,7 +163,7 @@ func resizeBuffers(t testing.TB, r rig) {
 		}
 		check(t, b.Resize(0))
 		hostBuffer(name, recast[byte]([]uint32{4, 9}))
-		check(t, b.Reregister())
+		check(t, b.Reregister(nil))
 		devicetest.Equal(t, download(t, r, b), []uint32{4, 9})
 		check(t, b.Close())
 	}
@@ -177,12 +177,12 @@ func staleBuffers(t testing.TB, r rig) {
 	for _, n := range []int{128, 32} {
 		hostBuffer(name, noise(n))
 		refused(t, r.c.Map(r.s, idle, other, b), interop.ErrStale, fmt.Sprint(n, " bytes"), "Reregister")
-		check(t, b.Reregister(), upload(r, other, []byte{2}))
+		check(t, b.Reregister(nil), upload(r, other, []byte{2}))
 		roundTripBuffer(t, r, b, interop.ReadWrite)
 	}
 	same := noise(32)
 	hostBuffer(name, same)
-	check(t, b.Reregister())
+	check(t, b.Reregister(nil))
 	sameBytes(t, "in new storage of the same size, the device", download(t, r, b), same)
 
 	if r.Route == interop.Staged { // a card leaves this undefined

@@ -97,7 +97,7 @@ func relay(r rig, to, from hostImage) error {
 	}
 	larger := from.size
 	larger.W, larger.H = larger.W+1, larger.H+1
-	err := errors.Join(between.Resize(larger), between.Resize(from.size), textures[0].Reregister())
+	err := errors.Join(between.Resize(larger), between.Resize(from.size), textures[0].Reregister(nil))
 	for i := range 2 {
 		err = errors.Join(err, r.c.Map(r.s, func(m interop.Mapping) error {
 			return eachPart(from, from.blank(), func(layer, level int, _ []uint16) error {

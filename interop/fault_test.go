@@ -85,7 +85,7 @@ func failingBuffers(t testing.TB, r rig) {
 		if err != nil {
 			return err
 		}
-		return errors.Join(b.SetAccess(interop.Retained), b.Resize(3), b.Reregister(), upload(r, b, []byte{1, 2, 3}), b.Close())
+		return errors.Join(b.SetAccess(interop.Retained), b.Resize(3), b.Reregister(nil), upload(r, b, []byte{1, 2, 3}), b.Close())
 	}}.failEachCall(t, r)
 }
 

@@ -195,14 +195,16 @@ func pointers(t testing.TB, r rig) {
 // Device memory reaches arrays by another way than Go memory does.
 func deviceCopies(t testing.TB, r rig) {
 	eachR32F(t, r, shapes, interop.WriteDiscard, func(t testing.TB, texture *interop.Texture[float32], h hostImage) {
-		want := h.noise()
-		check(t, r.c.Map(r.s, func(m interop.Mapping) error {
-			return eachPart(h, want, func(layer, level int, texels []float32) error {
-				field := devicetest.Upload(t, r.s, texels)
-				return errors.Join(cudamem.Copy(r.s, texture.Array(m, layer, level), field), field.Close())
-			})
-		}, texture))
-		sameContents(t, "OpenGL", h.read(), want)
+		for round := range 3 { // with no write by OpenGL in between
+			want := h.noise()
+			check(t, r.c.Map(r.s, func(m interop.Mapping) error {
+				return eachPart(h, want, func(layer, level int, texels []float32) error {
+					field := devicetest.Upload(t, r.s, texels)
+					return errors.Join(cudamem.Copy(r.s, texture.Array(m, layer, level), field), field.Close())
+				})
+			}, texture))
+			sameContents(t, fmt.Sprint("round ", round, ": OpenGL"), h.read(), want)
+		}
 	})
 }
 

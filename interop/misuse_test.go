@@ -31,8 +31,8 @@ func whileMapped(t testing.TB, r rig) {
 	check(t, r.c.Map(r.s, func(interop.Mapping) error {
 		for _, err := range []error{
 			r.c.Map(r.s, idle, b), errOf(r.c.Begin(r.s, texture)), r.c.Close(),
-			b.SetAccess(interop.ReadOnly), b.Resize(3), b.Reregister(), b.Close(),
-			texture.SetAccess(interop.ReadOnly), texture.Resize(cudamem.Size{W: 8, H: 8}), texture.Reregister(), texture.Close(),
+			b.SetAccess(interop.ReadOnly), b.Resize(3), b.Reregister(nil), b.Close(),
+			texture.SetAccess(interop.ReadOnly), texture.Resize(cudamem.Size{W: 8, H: 8}), texture.Reregister(nil), texture.Close(),
 		} {
 			refused(t, err, interop.ErrMapped, "after Map has returned")
 		}
@@ -56,7 +56,7 @@ func badBatches(t testing.TB, r rig) {
 
 	closed := must(r.c.Device().NewStream())
 	check(t, closed.Close(), texture.Close())
-	for _, err := range []error{r.c.Map(closed, idle, b), r.c.Map(r.s, idle, b, texture), texture.Reregister(), texture.SetAccess(0)} {
+	for _, err := range []error{r.c.Map(closed, idle, b), r.c.Map(r.s, idle, b, texture), texture.Reregister(nil), texture.SetAccess(0)} {
 		refused(t, err, cudamem.ErrClosed)
 	}
 	refused(t, b.SetAccess(9), cudamem.ErrInvalid, "access")
@@ -123,7 +123,7 @@ func everyCall(r rig, b *interop.Buffer[byte], texture *interop.Texture[float32]
 		r.c.Map(r.s, idle, b), errOf(interop.NewBuffer[byte](r.c, 1, 0)), errOf(interop.RegisterBuffer[byte](r.c, 1, 0)),
 		errOf(interop.NewTexture[byte](r.c, interop.TextureOptions{Size: cudamem.Size{W: 1, H: 1}})),
 		errOf(interop.RegisterTexture[byte](r.c, 1, interop.Texture2D, 0)), errOf(interop.NewRing[byte](r.c, 1)),
-		b.Resize(1), b.Reregister(), b.SetAccess(0), texture.Resize(cudamem.Size{W: 9, H: 9}), errOf(ring.Latest()),
+		b.Resize(1), b.Reregister(nil), b.SetAccess(0), texture.Resize(cudamem.Size{W: 9, H: 9}), errOf(ring.Latest()),
 	}
 }
 

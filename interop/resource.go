@@ -173,10 +173,8 @@ func (r *resource) reregister(reallocate func() error) error {
 	if err := r.unregister(true); err != nil {
 		return err
 	}
-	if reallocate != nil {
-		if err := reallocate(); err != nil {
-			return err
-		}
+	if err := reallocate(); err != nil {
+		return err
 	}
 	return r.register()
 }
@@ -187,15 +185,20 @@ func (r *resource) checkResize() error {
 	case err != nil:
 		return err
 	case !r.owned:
-		return fmt.Errorf("%w: it is the host's; reallocate it yourself, then call Reregister", ErrObject)
+		return fmt.Errorf("%w: it is the host's; reallocate it yourself through Reregister", ErrObject)
 	}
 	return r.checkExists()
 }
 
-func (r *resource) refresh() error {
+func (r *resource) refresh(reallocate func()) error {
 	err := r.checkChange()
 	if err == nil {
-		err = r.reregister(nil)
+		err = r.reregister(func() error {
+			if reallocate != nil {
+				reallocate()
+			}
+			return r.checkChange() // it may have closed r
+		})
 	}
 	return r.failed("reregister", err)
 }

@@ -229,6 +229,8 @@ func (r *Ring[T]) Latest() (frame uint64, err error) {
 	newest, err := r.take()
 	if newest != nil && r.buffer != nil {
 		err = r.copyOut(newest)
+	} else if newest != nil {
+		gl.MemoryBarrier(gl.ALL_BARRIER_BITS) // OpenGL did not see the writes, so its caches are stale
 	}
 	return r.shown, failed("read ring", err)
 }

@@ -106,7 +106,7 @@ func (c *Context) tryZeroCopy() error {
 		return errors.Join(err, graphics.Unregister(handle))
 	})
 	if err != nil {
-		return fmt.Errorf("a trial registration failed: %w", err)
+		return fmt.Errorf("a trial registration failed, as it does in a process that has used both EGL and GLX with CUDA: %w", err)
 	}
 	return nil
 }

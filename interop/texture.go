@@ -176,10 +176,11 @@ func (t *Texture[T]) Resize(size cudamem.Size) error {
 	return r.failed("resize", err)
 }
 
-// Reregister must follow every glTexImage or glRenderbufferStorage by the host.
-// Map notices a new size or format, but nothing can notice new storage that
-// has the same.
-func (t *Texture[T]) Reregister() error { return t.base().refresh() }
+// Reregister lets go of the texture, calls reallocate if that is not nil, and
+// registers it as it then is. The host's glTexImage and glRenderbufferStorage
+// calls belong in reallocate: on the zero-copy route, OpenGL refuses to
+// reallocate a registered texture.
+func (t *Texture[T]) Reregister(reallocate func()) error { return t.base().refresh(reallocate) }
 
 // SetAccess changes the promise for later mappings.
 func (t *Texture[T]) SetAccess(access Access) error { return t.base().setAccess(access) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/glformat"
+	"github.com/go-cugl/cugl/internal/interoptest"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 )
@@ -273,11 +274,22 @@ func resizeTextures(t testing.TB, r rig) {
 			check(t, texture.Resize(h.size))
 			sameContents(t, "after a refused and a needless resize, OpenGL", h.read(), kept)
 
-			h.in(gl.RG32F).allocate(gl.RG32F)
+			reallocatedUnasked(t, r, h.in(gl.RG32F))
 			check(t, texture.Resize(h.size))
 			roundTrip(t, r, texture, h, interop.ReadWrite)
 		})
 	}
+}
+
+// reallocatedUnasked reallocates a registered texture, and reports whether
+// OpenGL let it. NVIDIA's does not while CUDA has the texture.
+func reallocatedUnasked(t testing.TB, r rig, h hostImage) bool {
+	h.allocate(h.format.Internal)
+	code := gl.GetError()
+	if code != gl.NO_ERROR && (code != gl.INVALID_OPERATION || r.Setup != interoptest.ZeroCopy) {
+		t.Errorf("reallocating gave OpenGL error %#x", code)
+	}
+	return code == gl.NO_ERROR
 }
 
 func staleTextures(t testing.TB, r rig) {
@@ -290,22 +302,26 @@ func staleTextures(t testing.TB, r rig) {
 			refused(t, texture.Resize(h.size), interop.ErrObject, "Reregister")
 
 			h.size.W, h.size.H = h.size.W+4, h.size.H+4
-			h.allocate(gl.R8)
-			refused(t, r.c.Map(r.s, idle, texture), interop.ErrStale, fmt.Sprintf("%d×%d", h.size.W, h.size.H), "Reregister")
-			check(t, texture.Reregister())
+			if reallocatedUnasked(t, r, h) {
+				refused(t, r.c.Map(r.s, idle, texture), interop.ErrStale, fmt.Sprintf("%d×%d", h.size.W, h.size.H), "Reregister")
+				check(t, texture.Reregister(nil))
+			} else {
+				check(t, r.c.Map(r.s, idle, texture), texture.Reregister(func() { h.allocate(gl.R8) }))
+			}
 			roundTrip(t, r, texture, h, interop.ReadWrite)
 
-			h.in(gl.R32F).allocate(gl.R32F)
-			refused(t, r.c.Map(r.s, idle, texture), interop.ErrStale, "R32F")
-			refused(t, texture.Reregister(), cudamem.ErrElement, "float32")
+			if reallocatedUnasked(t, r, h.in(gl.R32F)) {
+				refused(t, r.c.Map(r.s, idle, texture), interop.ErrStale, "R32F")
+			}
+			refused(t, texture.Reregister(func() { h.in(gl.R32F).allocate(gl.R32F) }), cudamem.ErrElement, "float32")
 			refused(t, r.c.Map(r.s, idle, texture), interop.ErrStale, "again")
 			h = h.in(gl.R8UI).allocate(gl.R8UI)
-			check(t, texture.Reregister())
+			check(t, texture.Reregister(nil))
 			roundTrip(t, r, texture, h, interop.ReadWrite)
 
 			h.delete()
 			err := r.c.Map(r.s, idle, texture)
-			if refused(t, err, interop.ErrStale, "deleted"); !errors.Is(texture.Reregister(), interop.ErrObject) {
+			if refused(t, err, interop.ErrStale, "deleted"); !errors.Is(texture.Reregister(nil), interop.ErrObject) {
 				t.Error("a deleted object was registered again")
 			}
 		})

@@ -7,6 +7,7 @@ import (
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/driver"
 	"github.com/go-cugl/cugl/internal/glctx"
+	"github.com/go-gl/gl/v4.3-core/gl"
 )
 
 // unmap tries twice, because what stays mapped can never be drawn again.
@@ -33,6 +34,9 @@ func (r *resource) flags(access Access) driver.Access {
 
 func (r *resource) registerWithDriver() (err error) {
 	c := r.context
+	if r.target == TextureCube {
+		r.settleFaces()
+	}
 	r.owner, err = c.device.Own(r.object.Kind.String(), func(d driver.Context) (func() error, error) {
 		handle, err := r.newHandle()
 		r.handle = handle
@@ -47,6 +51,25 @@ func (r *resource) registerWithDriver() (err error) {
 		}, err
 	})
 	return err
+}
+
+// settleFaces stores a cube's texels again. In a mutable cube, a face that has
+// never been given any reads back from NVIDIA's OpenGL without what CUDA wrote.
+func (r *resource) settleFaces() {
+	c, l := r.context.gl, &r.layout
+	defer c.TightPack().Restore()
+	defer c.TightUnpack().Restore()
+	defer c.BindTexture(gl.TEXTURE_CUBE_MAP, r.object.Name).Restore()
+	if gl.GetTexParameteriv(gl.TEXTURE_CUBE_MAP, gl.TEXTURE_IMMUTABLE_FORMAT, &r.context.query[0]); r.context.query[0] != 0 {
+		return
+	}
+	texels := gl.Ptr(make([]byte, l.size[0]*l.size[1]*r.element.Size))
+	for i := range l.layers * l.levels {
+		face, level := r.target.image(i/l.levels), i%l.levels
+		side := int32(core.LevelSize(l.size, level)[0])
+		gl.GetTexImage(face, int32(level), l.format.Layout, l.format.Type, texels)
+		gl.TexSubImage2D(face, int32(level), 0, 0, side, side, l.format.Layout, l.format.Type, texels)
+	}
 }
 
 func (r *resource) newHandle() (driver.Resource, error) {

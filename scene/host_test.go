@@ -28,6 +28,9 @@ func TestInHostFramebuffer(t *testing.T) {
 func TestOddHostState(t *testing.T) { each(t, oddStateIsHarmlessAndKept) }
 
 func TestInWindow(t *testing.T) {
+	if !gltest.InOwnProcess(t) {
+		return
+	}
 	gltest.OwnDisplay(t)
 	for _, setup := range setups() {
 		for _, samples := range []int{0, 4} {

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
+	"os/exec"
 
 	"github.com/spf13/cobra"
 
@@ -17,8 +20,17 @@ func doctorCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	asJSON := command.Flags().Bool("json", false, "print JSON")
+	windowOnly := command.Flags().Bool("window-only", false, "")
+	command.Flags().Lookup("window-only").Hidden = true
 	command.RunE = func(*cobra.Command, []string) error {
-		report := doctor.Gather().Report()
+		if *windowOnly {
+			return json.NewEncoder(os.Stdout).Encode(doctor.ProbeWindow())
+		}
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		report := doctor.Gather(exec.Command(self, "doctor", "--window-only")).Report()
 		if err := printResult(report, *asJSON); err != nil || report.Route != doctor.NoRoute {
 			return err
 		}

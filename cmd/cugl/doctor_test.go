@@ -49,8 +49,12 @@ func TestDoctorNamesTheRoute(t *testing.T) {
 func TestDoctorTriesTheDisplay(t *testing.T) {
 	t.Parallel()
 	gltest.NeedDisplay(t)
-	if d := diagnose(t, nil, 0); d.Window.Route != d.Route || d.Headless.Route == "" {
+	d := diagnose(t, nil, 0)
+	if d.Window.Route != d.Route || d.Headless.Route == "" {
 		t.Errorf("got %+v", d)
+	}
+	if strings.Contains(d.Renderer, "NVIDIA") && d.Headless.Route == "zero-copy" && d.Route != "zero-copy" {
+		t.Errorf("the card draws the window, yet the route is %s: %s", d.Route, d.Reason)
 	}
 }
 

@@ -3,10 +3,12 @@
 package doctor
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"slices"
 
 	"github.com/go-cugl/cugl/cudamem"
@@ -67,9 +69,10 @@ var variables = []string{
 	"__EGL_VENDOR_LIBRARY_FILENAMES", "__EGL_VENDOR_LIBRARY_DIRS",
 }
 
-// Gather tries both kinds of context for real. No context may be current on the
-// calling goroutine.
-func Gather() Facts {
+// Gather tries both kinds of context for real. CUDA serves only the kind that a
+// process shows it first, so the window is tried by windowCommand, which must
+// print ProbeWindow's result as JSON.
+func Gather(windowCommand *exec.Cmd) Facts {
 	f := Facts{Cards: []Card{}, Environment: map[string]string{}}
 	for _, name := range variables {
 		if value, set := os.LookupEnv(name); set {
@@ -88,10 +91,21 @@ func Gather() Facts {
 	}
 	f.NVRTC, _ = compile.NVRTCVersion() // empty if absent
 	f.Headless = probe(headless.New(headless.Options{}))
-	f.Window = probe(window.New(window.Options{Width: 64, Height: 64, Hidden: true}))
+	output, err := windowCommand.Output()
+	if err == nil {
+		err = json.Unmarshal(output, &f.Window)
+	}
+	if err != nil {
+		f.Window = Probe{Error: "trying a window failed: " + err.Error()}
+	}
 	f.System = inspectSystem(os.DirFS("/"), f.Environment)
 	f.NVIDIAEGL = hasNVIDIAEGL()
 	return f
+}
+
+// ProbeWindow tries a hidden window.
+func ProbeWindow() Probe {
+	return probe(window.New(window.Options{Width: 64, Height: 64, Hidden: true}))
 }
 
 // probe pairs a context that was just opened with a device, and closes it.
