@@ -24,6 +24,8 @@ func newRig() rig {
 	return r
 }
 
+func newFlatRig() rig { return rig{camera: render.Camera{Up: mgl32.Vec3{0, 1, 0}, Ortho: true}} }
+
 // follow keeps all the layers between the near and far planes, and in the
 // picture until someone moves the camera.
 func (r *rig) follow(layers render.Bounds, aspect float32) {

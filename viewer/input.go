@@ -18,11 +18,13 @@ func (v *Viewer) handleEvents(timeout time.Duration) (changed bool, err error) {
 	events, err := v.surface.Wait(timeout)
 	before := v.rig.camera
 	for i := range events {
-		switch e := &events[i]; e.Kind {
+		e := &events[i]
+		v.mouse.note(e)
+		switch e.Kind {
 		case window.MouseMove:
 			v.drag(e)
 		case window.Scroll:
-			v.rig.camera.Zoom(float32(math.Pow(zoomPerStep, e.DY)))
+			v.zoom(e)
 		case window.KeyDown, window.Text:
 			v.press(e)
 		case window.Resize, window.Expose:
@@ -40,11 +42,25 @@ func (v *Viewer) handleEvents(timeout time.Duration) (changed bool, err error) {
 func (v *Viewer) drag(e *window.Event) {
 	side := float64(min(v.frame.Width, v.frame.Height))
 	right, up := float32(e.DX/side), float32(-e.DY/side)
+	left := e.Held&window.Left != 0
+	turn := left && !v.opts.KeepLeftButton
 	switch {
-	case e.Held&(window.Right|window.Middle) != 0, e.Held&window.Left != 0 && e.Mods&window.Shift != 0:
+	case e.Held&(window.Right|window.Middle) != 0, left && e.Mods&window.Shift != 0, turn && v.opts.Flat:
 		v.rig.camera.Pan(right, up)
-	case e.Held&window.Left != 0:
+	case turn:
 		v.rig.camera.Orbit(-right*orbitPerSide, -up*orbitPerSide)
+	}
+}
+
+// zoom keeps the target in place, or in a flat view what is under the cursor.
+func (v *Viewer) zoom(e *window.Event) {
+	camera := &v.rig.camera
+	before := camera.Distance
+	camera.Zoom(float32(math.Pow(zoomPerStep, e.DY)))
+	if v.opts.Flat {
+		width, height := float64(v.frame.Width), float64(v.frame.Height)
+		back := float64(1-before/camera.Distance) / min(width, height)
+		camera.Pan(float32(back*(e.X-width/2)), float32(back*(height/2-e.Y)))
 	}
 }
 
@@ -55,6 +71,7 @@ func (v *Viewer) press(e *window.Event) {
 		v.quit = true
 	case e.Key == ' ' && !e.Repeat:
 		v.paused = !v.paused
+		v.mouse.forget()
 	case letter == 'r':
 		v.rig.reset()
 	}

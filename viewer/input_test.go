@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-gl/mathgl/mgl32"
+
 	"github.com/go-cugl/cugl/internal/devicetest"
 	"github.com/go-cugl/cugl/internal/gltest"
 	"github.com/go-cugl/cugl/internal/maintest"
@@ -24,6 +26,8 @@ type shot struct {
 	*image.RGBA
 	camera          render.Camera
 	number, updates int
+	pointer         Pointer
+	dragged         mgl32.Vec2
 }
 
 // session runs a viewer on a goroutine of its own, and records what it shows.
@@ -33,6 +37,7 @@ type session struct {
 	viewer  *Viewer
 	title   string
 	updates int
+	dragged mgl32.Vec2 // the pointer's whole motion while down
 	latest  atomic.Pointer[shot]
 	done    chan struct{}
 }
@@ -42,18 +47,19 @@ func (s *session) Swap() error {
 	if err != nil {
 		return err
 	}
-	s.latest.Store(&shot{img, *s.viewer.Camera(), s.latest.Load().number + 1, s.updates})
+	s.latest.Store(&shot{img, *s.viewer.Camera(), s.latest.Load().number + 1, s.updates, s.viewer.frame.Pointer, s.dragged})
 	return s.surface.Swap()
 }
 
-func startSession(t *testing.T, animated bool) *session {
+func startSession(t *testing.T, opts Options, animated bool) *session {
 	gltest.OwnDisplay(t)
 	s := &session{t: t, title: fmt.Sprintf("cugl-input-%d", os.Getpid()), done: make(chan struct{})}
 	s.latest.Store(new(shot))
 	opened := make(chan error)
 	go func() {
 		defer close(s.done)
-		v, err := New(Options{Title: s.title, Width: 160, Height: 120, Notices: io.Discard})
+		opts.Title, opts.Width, opts.Height, opts.Notices = s.title, 160, 120, io.Discard
+		v, err := New(opts)
 		if err == nil {
 			s.viewer, s.surface, v.surface = v, v.surface, s
 		}
@@ -62,7 +68,13 @@ func startSession(t *testing.T, animated bool) *session {
 		}
 		var update func(*Frame) error
 		if animated {
-			update = func(*Frame) error { s.updates++; return nil }
+			update = func(f *Frame) error {
+				s.updates++
+				if f.Pointer.Down {
+					s.dragged = s.dragged.Add(f.Pointer.WorldMotion)
+				}
+				return nil
+			}
 		}
 		_, _, err = addBrick(v)
 		if err := cmp.Or(err, v.Run(update), v.Close()); err != nil {
@@ -143,7 +155,7 @@ func dragBy(button, dx, dy int) string {
 
 func TestMouseMovesTheCamera(t *testing.T) {
 	eachDevice(t, func(t *testing.T) {
-		s := startSession(t, false)
+		s := startSession(t, Options{}, false)
 		home := s.settle()
 		reset := func() {
 			t.Helper()
@@ -186,7 +198,7 @@ func TestMouseMovesTheCamera(t *testing.T) {
 }
 
 func TestSpacePauses(t *testing.T) {
-	s := startSession(t, true)
+	s := startSession(t, Options{}, true)
 	running := s.await("windowfocus", func(now *shot) bool { return now.updates > 3 })
 	// The drag's frame shows that the key before it has arrived.
 	paused := s.await("key --window 0 space "+dragBy(1, 0, 20), func(now *shot) bool { return now.camera != running.camera })

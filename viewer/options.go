@@ -23,6 +23,13 @@ type Options struct {
 	Samples       int         // samples a pixel; 0 turns multisampling off
 	Background    color.Color // default nearly black; its alpha is ignored
 
+	// Flat is for two dimensions: the camera is orthographic and looks from +z
+	// with +y up, a drag pans, and the wheel zooms about the cursor.
+	Flat bool
+	// KeepLeftButton leaves plain drags with the left button to the program; see
+	// [Pointer]. The other ways to move the camera remain.
+	KeepLeftButton bool
+
 	// Frames makes Run return after that many. 0 means no limit in a window, and
 	// one frame without.
 	Frames int

@@ -29,6 +29,7 @@ type Frame struct {
 
 	Width, Height    int // in pixels
 	View, Projection mgl32.Mat4
+	Pointer          Pointer // as of the latest update
 }
 
 // Run draws frames until the user quits or [Options.Frames] are done, then saves
@@ -99,6 +100,7 @@ func (v *Viewer) advance(update func(*Frame) error, c *clock) error {
 	v.frame.Index, v.frame.Time, v.frame.Dt = c.updates, c.elapsed, float32(dt)
 	*c = clock{updates: c.updates + 1, elapsed: c.elapsed + dt, last: now, running: true}
 	v.aim()
+	v.frame.Pointer = v.mouse.take(&v.frame)
 	return update(&v.frame)
 }
 

@@ -3,7 +3,7 @@
 //
 // In the window, drag to orbit; drag with the right or middle button or with
 // Shift to pan; turn the wheel to zoom. Space pauses, r resets the camera, and
-// Esc or q quits.
+// Esc or q quits. [Options.Flat] and [Options.KeepLeftButton] change the mouse's part.
 //
 // A Viewer belongs to the goroutine that made it.
 package viewer
@@ -33,6 +33,7 @@ type Viewer struct {
 	geometry   []func(*Frame) error
 
 	rig   rig
+	mouse mouse
 	frame Frame
 
 	announced, paused, quit, closed bool
@@ -51,6 +52,9 @@ func New(opts Options) (*Viewer, error) {
 		}
 	}
 	v := &Viewer{opts: opts, background: opaque(opts.Background), rig: newRig()}
+	if opts.Flat {
+		v.rig = newFlatRig()
+	}
 	if err := v.open(); err != nil {
 		_ = v.Close() // the first failure is the one to report
 		return nil, err
@@ -93,8 +97,8 @@ func (v *Viewer) Stream() *cudamem.Stream { return v.stream }
 func (v *Viewer) Scene() *scene.Scene { return v.scene }
 
 // Camera may be changed at any time. It starts at a three-quarter view with +z
-// up. Unless the program sets its Distance, as Fit does, the first frame that
-// has something to show aims it so that this fills the picture.
+// up, or as [Options.Flat] says. Unless the program sets its Distance, as Fit does,
+// the first frame that has something to show aims it so that this fills the picture.
 func (v *Viewer) Camera() *render.Camera { return &v.rig.camera }
 
 // AddGeometry has draw called in every frame, also while paused, to draw with
