@@ -11,6 +11,7 @@ type kernelSet struct {
 	plain, shaded, maximum, minimum, average, iso *core.Kernel
 	findRanges, classify, spread                  *core.Kernel
 	convert, findExtent, countValues              *core.Kernel
+	storeValues, storeColors, findImageExtent     *core.Kernel
 }
 
 func (k *kernelSet) load(d *core.Device) error {
@@ -20,7 +21,10 @@ func (k *kernelSet) load(d *core.Device) error {
 			"cast_minimum": &k.minimum, "cast_average": &k.average, "cast_iso": &k.iso,
 			"find_ranges": &k.findRanges, "classify": &k.classify, "spread": &k.spread,
 		},
-		voxels.Module: {"convert": &k.convert, "find_extent": &k.findExtent, "count_values": &k.countValues},
+		voxels.Module: {
+			"convert": &k.convert, "find_extent": &k.findExtent, "count_values": &k.countValues,
+			"store_values": &k.storeValues, "store_colors": &k.storeColors, "find_image_extent": &k.findImageExtent,
+		},
 	} {
 		module, err := d.Builtin(source)
 		if err != nil {

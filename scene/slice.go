@@ -113,13 +113,18 @@ func (s *Slice) updateColors() error {
 	if len(colors) == 0 {
 		colors = gray
 	}
+	return colors.uploadTo(s.colors)
+}
+
+// uploadTo fills a texture that is bins wide.
+func (c Colormap) uploadTo(texture *render.Texture) error {
 	var texels [bins][4]uint8
 	for i := range texels {
-		for c, share := range colors.At(float32(i) / (bins - 1)).Vec4(1) {
-			texels[i][c] = uint8(share*255 + 0.5)
+		for channel, share := range c.At(float32(i) / (bins - 1)).Vec4(1) {
+			texels[i][channel] = uint8(share*255 + 0.5)
 		}
 	}
-	return render.UploadTexture(s.colors, texels[:])
+	return render.UploadTexture(texture, texels[:])
 }
 
 func (s *Slice) draw(f *frame) error {

@@ -22,13 +22,11 @@ func (v *Volume) Update(stream *cudamem.Stream, src cudamem.Memory) error {
 	if err := cmp.Or(v.check(), source.Err()); err != nil {
 		return failed("update volume", err)
 	}
-	if source.Size()[1] == 0 && !source.IsArray() && source.Len() == v.size[0]*v.size[1]*v.size[2] {
-		source = source.Reshape(v.size)
+	source, err := shapedAs(source, v.size)
+	if err == nil {
+		err = v.update(stream, [3]int{}, source)
 	}
-	if size := extentOf(source); size != v.size {
-		return failed("update volume", fmt.Errorf("%w: the source is %v and the volume %v", cudamem.ErrSize, size, v.size))
-	}
-	return failed("update volume", v.update(stream, [3]int{}, source))
+	return failed("update volume", err)
 }
 
 // UpdateAt is [Volume.Update] for the box of src's size that starts at a voxel.
@@ -144,14 +142,7 @@ func (v *Volume) convertStaged(stream *cudamem.Stream, array core.Region, at [3]
 	s, e, size := v.scene, source.Element(), extentOf(source)
 	plane := size[0] * size[1] * e.Size
 	planes := min(max(stagingBytes/plane, 1), size[2])
-	if s.staging.Len() < planes*plane {
-		if err := s.staging.Close(); err != nil {
-			return err
-		}
-		if s.staging, err = s.device.Allocate(core.ElementFor[byte](), [3]int{planes * plane}, false); err != nil {
-			return err
-		}
-	}
+	err = s.reserveStaging(planes * plane)
 	for z := 0; z < size[2] && err == nil; z += planes {
 		slab := [3]int{size[0], size[1], min(planes, size[2]-z)}
 		staged := s.staging.Slice(0, slab[2]*plane).Reinterpret(e).Reshape(slab)
@@ -159,5 +150,16 @@ func (v *Volume) convertStaged(stream *cudamem.Stream, array core.Region, at [3]
 			err = v.convert(stream, array, [3]int{at[0], at[1], at[2] + z}, staged)
 		}
 	}
+	return err
+}
+
+func (s *Scene) reserveStaging(bytes int) (err error) {
+	if s.staging.Len() >= bytes {
+		return nil
+	}
+	if err := s.staging.Close(); err != nil {
+		return err
+	}
+	s.staging, err = s.device.Allocate(core.ElementFor[byte](), [3]int{bytes}, false)
 	return err
 }

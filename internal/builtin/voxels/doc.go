@@ -1,4 +1,4 @@
-// Package voxels holds the kernels that convert a volume's values and count them.
+// Package voxels holds the kernels that convert the values of volumes and images, and count them.
 package voxels
 
 //go:generate go run ../gen

@@ -1,7 +1,5 @@
 // Conversion into a volume's texture, and statistics of what it holds.
-
-// The values of driver.Scalar.
-enum Scalar { U8 = 1, I8, U16, I16, U32, I32, F16, F32, U64, I64, F64 };
+#include "scalar.cuh"
 
 struct Conversion {
     long long stride[3]; // of the source, in bytes
@@ -12,37 +10,6 @@ struct Conversion {
 static __device__ int3 thread_position() {
     return make_int3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
                      blockIdx.z * blockDim.z + threadIdx.z);
-}
-
-#ifdef __CUDA_ARCH__
-static __device__ float from_half(unsigned short h) {
-    float f;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(f) : "h"(h));
-    return f;
-}
-static __device__ unsigned short to_half(float f) {
-    unsigned short h;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(h) : "f"(f));
-    return h;
-}
-#else
-using cugl::from_half, cugl::to_half;
-#endif
-
-static __device__ float load(const char *p, int scalar) {
-    switch (scalar) {
-    case U8: return *(const unsigned char *)p;
-    case I8: return *(const signed char *)p;
-    case U16: return *(const unsigned short *)p;
-    case I16: return *(const short *)p;
-    case U32: return *(const unsigned *)p;
-    case I32: return *(const int *)p;
-    case F16: return from_half(*(const unsigned short *)p);
-    case F32: return *(const float *)p;
-    case U64: return *(const unsigned long long *)p;
-    case I64: return *(const long long *)p;
-    default: return *(const double *)p;
-    }
 }
 
 // Signed integers are stored with a bias, since OpenGL and CUDA share no signed
@@ -79,9 +46,6 @@ template <class F> static __device__ void each_value(cudaTextureObject_t nearest
     }
 }
 
-// Orders floats as unsigned integers.
-static __device__ unsigned rank(float f) { return __float_as_uint(f) ^ (__float_as_int(f) >> 31 | 0x80000000); }
-
 // ranks starts zeroed, and gets the rank of the negated least value, then of the greatest.
 __global__ void find_extent(unsigned *ranks, cudaTextureObject_t nearest, Survey survey) {
     unsigned least = 0, greatest = 0;
@@ -102,3 +66,5 @@ __global__ void count_values(unsigned *counts, int bins, cudaTextureObject_t nea
     });
     if (run) atomicAdd(&counts[bin], run);
 }
+
+#include "image.cuh"

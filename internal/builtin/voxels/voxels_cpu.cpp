@@ -10,5 +10,8 @@ extern "C" const cugl_kernel cugl_builtin_voxels[] = {
     cugl::entry<convert>::describe("convert"),
     cugl::entry<find_extent>::describe("find_extent"),
     cugl::entry<count_values>::describe("count_values"),
+    cugl::entry<store_values>::describe("store_values"),
+    cugl::entry<store_colors>::describe("store_colors"),
+    cugl::entry<find_image_extent>::describe("find_image_extent"),
     {},
 };
