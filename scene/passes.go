@@ -3,6 +3,7 @@ package scene
 import (
 	"image"
 	"path"
+	"strings"
 
 	"github.com/go-cugl/cugl/internal/glctx"
 	"github.com/go-cugl/cugl/shaders"
@@ -53,13 +54,28 @@ func (p *passes) compile(files pass) (uint32, error) {
 		if name == "" {
 			continue
 		}
-		source, err := shaders.Files.ReadFile(name)
+		source, err := readShader(name)
 		if err != nil {
 			return 0, err
 		}
-		stages = append(stages, glctx.Stage{Type: stageTypes[path.Ext(name)], Name: name, Source: string(source)})
+		stages = append(stages, glctx.Stage{Type: stageTypes[path.Ext(name)], Name: name, Source: source})
 	}
 	return p.gl.CompileProgram(stages...)
+}
+
+// readShader replaces each line of the form #include "name" with that file.
+func readShader(name string) (string, error) {
+	source, err := shaders.Files.ReadFile(name)
+	var whole strings.Builder
+	for line := range strings.Lines(string(source)) {
+		if included, found := strings.CutPrefix(line, "#include "); found {
+			if line, err = readShader(strings.Trim(included, "\"\r\n")); err != nil {
+				break
+			}
+		}
+		whole.WriteString(line)
+	}
+	return whole.String(), err
 }
 
 // drawGeometry gives a layer the state that its draw method expects.

@@ -6,5 +6,5 @@ import "embed"
 
 // Files holds the shaders, named by pass and stage.
 //
-//go:embed *.vert *.frag *.comp
+//go:embed *.vert *.frag *.comp *.glsl
 var Files embed.FS

@@ -1,0 +1,108 @@
+package scene
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/go-cugl/cugl/render"
+	"github.com/go-gl/mathgl/mgl32"
+)
+
+// Coloring is how [Vertices] without Colors of their own get one.
+type Coloring struct {
+	// Color is the RGBA, not premultiplied, of vertices that have no value or
+	// whose value is NaN. It defaults to a pale blue.
+	Color mgl32.Vec4
+	// Colors maps values to colours. It defaults to viridis.
+	Colors Colormap
+	// Range is the values at the ends of Colors. If zero, it is fitted once, to
+	// the first finite values that are not all equal.
+	Range [2]float64
+}
+
+var (
+	viridis  = parseColors("viridis")
+	paleBlue = mgl32.Vec4{0.55, 0.72, 0.92, 1}
+)
+
+func (c Coloring) clone() Coloring {
+	c.Colors = slices.Clone(c.Colors)
+	return c
+}
+
+func (c Coloring) check() error {
+	if !fractions(c.Color[:]...) {
+		return fmt.Errorf("%w: Color %v: every number must be from 0 to 1", ErrStyle, c.Color)
+	}
+	return (&Style{Range: c.Range, Colors: c.Colors}).check()
+}
+
+// tabulate fills texels with the map from end to end.
+func (c Colormap) tabulate(texels [][4]uint8) {
+	for i := range texels {
+		for channel, share := range c.At(float32(i) / float32(len(texels)-1)).Vec4(1) {
+			texels[i][channel] = uint8(share*255 + 0.5)
+		}
+	}
+}
+
+// palette is a Coloring as shaders and kernels take it.
+type palette struct {
+	coloring Coloring
+	payload  payload
+	fitted   [2]float64 // equal ends until there are different values
+	texture  *render.Texture
+	texels   [bins][4]uint8
+	revision int // counts changes to texels
+}
+
+func (p *palette) open(c Coloring) (err error) {
+	if p.texture, err = render.NewTexture(render.TextureOptions{Width: bins, Height: 1, Nearest: true}); err != nil {
+		return err
+	}
+	return p.setColoring(c)
+}
+
+func (p *palette) close() error { return p.texture.Close() }
+
+// setColoring takes a copy. A bad one changes nothing.
+func (p *palette) setColoring(c Coloring) error {
+	if err := c.check(); err != nil {
+		return err
+	}
+	if p.revision > 0 && slices.Equal(c.Colors, p.coloring.Colors) {
+		p.coloring.Color, p.coloring.Range = c.Color, c.Range
+		return nil
+	}
+	colors := c.Colors
+	if len(colors) == 0 {
+		colors = viridis
+	}
+	colors.tabulate(p.texels[:])
+	p.coloring = c.clone()
+	p.revision++
+	return render.UploadTexture(p.texture, p.texels[:])
+}
+
+func (p *palette) color() mgl32.Vec4 { return cmp.Or(p.coloring.Color, paleBlue) }
+
+func (p *palette) wantsFit() bool {
+	return p.payload == valuePayload && p.coloring.Range == [2]float64{} && p.fitted[0] == p.fitted[1]
+}
+
+func (p *palette) fit(least, greatest float64) { p.fitted = [2]float64{least, greatest} }
+
+// valueRange is the values at the ends of the colour map.
+func (p *palette) valueRange() [2]float64 { return cmp.Or(p.coloring.Range, p.fitted) }
+
+// levels puts values that are all equal in the middle of the map.
+func (p *palette) levels() levels {
+	r := p.valueRange()
+	if r[0] == r[1] {
+		return levels{0, 0.5}
+	}
+	scale := min(1/(r[1]-r[0]), math.MaxFloat32)
+	return levels{float32(scale), float32(-r[0] * scale)}
+}

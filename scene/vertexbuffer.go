@@ -1,0 +1,157 @@
+package scene
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/internal/glctx"
+	"github.com/go-cugl/cugl/interop"
+	"github.com/go-cugl/cugl/render"
+	"github.com/go-gl/gl/v4.3-core/gl"
+	"github.com/go-gl/mathgl/mgl64"
+)
+
+// vertex is a position, and the bits of a value or of RGBA bytes.
+type vertex = [4]float32
+
+// vertexBuffer is a layer's own vertices and their colouring, which shaders
+// read through vertices.glsl. The layer lists buffer among its resources.
+type vertexBuffer struct {
+	palette
+	scene  *Scene
+	buffer *interop.Buffer[vertex]
+	count  int
+
+	low, high mgl64.Vec3
+	measured  bool
+	ranks     core.Region
+	hostRanks [8]uint32
+}
+
+// open leaves nothing to close if it fails.
+func (b *vertexBuffer) open(s *Scene, coloring Coloring) (err error) {
+	b.scene = s
+	if err = b.palette.open(coloring); err == nil {
+		b.buffer, err = interop.NewBuffer[vertex](s.context, 1, interop.Retained)
+	}
+	if err == nil {
+		b.ranks, err = s.device.Allocate(core.ElementFor[uint32](), [3]int{len(b.hostRanks)}, false)
+	}
+	if err != nil {
+		return errors.Join(err, b.close())
+	}
+	return nil
+}
+
+func (b *vertexBuffer) close() error {
+	return errors.Join(b.palette.close(), b.buffer.Close(), b.ranks.Close())
+}
+
+// grow makes room for n elements. If that takes more, it unmaps the scene and
+// loses the contents.
+func grow[T any](s *Scene, buffer *interop.Buffer[T], n int) error {
+	switch {
+	case n <= buffer.Len():
+		return nil
+	case n > math.MaxInt32:
+		return fmt.Errorf("%w: %d elements are more than OpenGL can draw", cudamem.ErrSize, n)
+	}
+	if err := s.release(); err != nil {
+		return err
+	}
+	return buffer.Resize(max(n, buffer.Len()*3/2))
+}
+
+// update takes a snapshot in stream order. Unless it is empty, that leaves the
+// scene mapped. Vertices that are refused change nothing.
+func (b *vertexBuffer) update(stream *cudamem.Stream, v Vertices) error {
+	parts, count, err := v.regions()
+	if err != nil {
+		return err
+	}
+	if b.count = 0; count == 0 {
+		return nil
+	}
+	if err := grow(b.scene, b.buffer, count); err != nil {
+		return err
+	}
+	if err := b.scene.hold(stream); err != nil {
+		return err
+	}
+	if err := b.scene.stage(stream, parts[:]); err != nil {
+		return err
+	}
+	source := parts.columns()
+	return b.pack(stream, &source)
+}
+
+// pack needs room for the source, and the scene mapped.
+func (b *vertexBuffer) pack(stream *cudamem.Stream, source *columns) error {
+	if err := source.launch(stream, "pack", core.Over(source.count()), b.view()); err != nil {
+		return err
+	}
+	b.count = source.count()
+	return b.adopt(stream, source)
+}
+
+// view is the whole buffer, in the scene's current mapping.
+func (b *vertexBuffer) view() core.Region { return core.Region(b.buffer.View(b.scene.mapping)) }
+
+// adopt follows a source's payload. Until the bounds and any range that the
+// colouring lacks are known, it also measures them, and waits for the stream.
+func (b *vertexBuffer) adopt(stream *cudamem.Stream, source *columns) error {
+	if b.payload = source.payload; b.measured && !b.wantsFit() {
+		return nil
+	}
+	if err := cudamem.View[uint32](b.ranks).Fill(stream, 0); err != nil {
+		return err
+	}
+	threads := min(source.count(), 2048*b.scene.device.Properties().Processors)
+	if err := source.launch(stream, "measure", core.Over(threads), b.ranks); err != nil {
+		return err
+	}
+	if err := inner(stream).Copy(core.Region(cudamem.Host(b.hostRanks[:])), b.ranks); err != nil {
+		return err
+	}
+	extent := func(column int) (least, greatest float64) {
+		return float64(-unrank(b.hostRanks[2*column])), float64(unrank(b.hostRanks[2*column+1]))
+	}
+	if !b.measured && b.hostRanks[0] != 0 {
+		b.measured = true
+		for axis := range 3 {
+			b.low[axis], b.high[axis] = extent(axis)
+		}
+	}
+	if b.hostRanks[7] != 0 && b.wantsFit() {
+		b.fit(extent(3))
+	}
+	return nil
+}
+
+// boundsIn is the world's box around the first vertices that were measured.
+func (b *vertexBuffer) boundsIn(toWorld mgl64.Mat4) (render.Bounds, bool) {
+	return boundsOf(toWorld, b.low, b.high), b.measured
+}
+
+type vertexBinding struct {
+	storage glctx.StorageBinding
+	colors  glctx.UnitBinding
+}
+
+// bind feeds vertices.glsl in the current program. It takes storage block 0,
+// texture unit 0 and the uniforms from 32 to 34.
+func (b *vertexBuffer) bind() vertexBinding {
+	c, color, levels := b.scene.passes.gl, b.color(), b.levels()
+	gl.Uniform1i(32, int32(b.payload))
+	gl.Uniform4f(33, color[0], color[1], color[2], color[3])
+	gl.Uniform2f(34, levels.scale, levels.bias)
+	return vertexBinding{c.BindStorage(0, b.buffer.GL()), c.BindUnit(0, gl.TEXTURE_2D, b.texture.GL())}
+}
+
+func (b vertexBinding) Restore() {
+	b.colors.Restore()
+	b.storage.Restore()
+}
