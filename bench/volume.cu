@@ -13,12 +13,8 @@ __global__ void __launch_bounds__(128)
     brute_force(cudaSurfaceObject_t picture, int2 pixels, cudaTextureObject_t volume, float3 size, Eye eye, float peak) {
     // Each four lanes form a square, which suits the texture unit.
     const int lane = threadIdx.y * 8 + threadIdx.x;
-#ifdef PLAIN_LANES
-    const int x = blockIdx.x * 8 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
-#else
     const int x = blockIdx.x * 8 + (lane & 1) + (lane >> 1 & 2) + (lane >> 2 & 4);
     const int y = blockIdx.y * 16 + lane / 32 * 4 + (lane >> 1 & 1) + (lane >> 2 & 2);
-#endif
     if (x >= pixels.x || y >= pixels.y) return;
 
     const float3 o = eye.position;

@@ -93,6 +93,10 @@ func (r *Ring[T]) allocateShared(e *core.Element) error {
 			return err
 		}
 	}
+	for _, s := range r.slots {
+		s.shared.scratch = genBuffer()
+		r.context.allocateBuffer(s.shared.scratch, 1)
+	}
 	r.slots[0].state = showing
 	return nil
 }
@@ -230,7 +234,7 @@ func (r *Ring[T]) Latest() (frame uint64, err error) {
 	if newest != nil && r.buffer != nil {
 		err = r.copyOut(newest)
 	} else if newest != nil {
-		gl.MemoryBarrier(gl.ALL_BARRIER_BITS) // OpenGL did not see the writes, so its caches are stale
+		newest.shared.announce(r.context)
 	}
 	return r.shown, failed("read ring", err)
 }

@@ -24,8 +24,7 @@ const (
 )
 
 // GLDevices lists the cards that run the current OpenGL context, by the IDs
-// that [cudamem.Options] takes. It is an error if CUDA knows none of them,
-// which is also so in a window of an X server that is not NVIDIA's, such as Xvfb.
+// that [cudamem.Options] takes. It is an error if CUDA knows none of them.
 func GLDevices() ([]string, error) {
 	gl, err := glctx.Current()
 	if err != nil {
@@ -83,8 +82,8 @@ func (c *Context) tryZeroCopy() error {
 	if graphics == nil {
 		return fmt.Errorf("kernels run on the CPU: %s", c.device.Reason())
 	}
-	// Between two NVIDIA cards registration succeeds, and the driver copies. An
-	// empty list proves nothing: it is empty under an X server that is not NVIDIA's.
+	// Between two NVIDIA cards registration succeeds, and the driver copies. If
+	// CUDA cannot list OpenGL's cards, the trial says why.
 	if p.CUDA {
 		ordinals, _ := cuda.GLDevices()
 		if !strings.Contains(c.gl.Vendor, "NVIDIA") || len(ordinals) > 0 && !slices.Contains(ordinals, p.Ordinal) {

@@ -12,7 +12,7 @@ import (
 
 // sharedBuffer is an OpenGL buffer over CUDA's memory, which both can use at
 // any time. Ordering them is up to the caller.
-type sharedBuffer struct{ memory, buffer uint32 }
+type sharedBuffer struct{ memory, buffer, scratch uint32 }
 
 // shareFunc is allocate, or what stands in for it where there is no card.
 type shareFunc func(b *sharedBuffer, c *Context, e *core.Element, n int) (core.Region, error)
@@ -59,6 +59,15 @@ func (b *sharedBuffer) allocate(c *Context, e *core.Element, n int) (core.Region
 	return region, err
 }
 
+// announce tells OpenGL that the contents have changed, by moving one byte out
+// and back. Nothing less makes NVIDIA's drop the copy that glGetBufferSubData reads.
+func (b *sharedBuffer) announce(c *Context) {
+	defer c.gl.BindBuffer(gl.COPY_READ_BUFFER, b.buffer).Restore()
+	defer c.gl.BindBuffer(gl.COPY_WRITE_BUFFER, b.scratch).Restore()
+	gl.CopyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, 0, 0, 1)
+	gl.CopyBufferSubData(gl.COPY_WRITE_BUFFER, gl.COPY_READ_BUFFER, 0, 0, 1)
+}
+
 // imported tells a failed import from a later failure: importing freezes a
 // memory object's parameters. It clears the errors, which are not the host's to find.
 func (b *sharedBuffer) imported(c *Context) bool {
@@ -72,9 +81,8 @@ func (b *sharedBuffer) imported(c *Context) bool {
 var errNotImported = errors.New("OpenGL did not import CUDA's memory")
 
 func (b *sharedBuffer) delete(c *Context) {
-	if b.buffer != 0 {
-		deleteBuffer(b.buffer)
-	}
+	deleteBuffer(b.buffer) // OpenGL ignores the name 0
+	deleteBuffer(b.scratch)
 	if b.memory != 0 {
 		dl.Call(c.gl.ProcAddress("glDeleteMemoryObjectsEXT"), dl.Int(1), dl.Ref(&b.memory))
 	}

@@ -33,8 +33,8 @@ type castParams struct {
 	cells                       cells
 }
 
-// castBlock is the block that raycast.cu is written for.
-var castBlock = [2]int{8, 16}
+// The block that raycast.cu is written for.
+const castBlockW, castBlockH = 8, 16
 
 // unit is the length that opacities refer to.
 func (v *Volume) unit() float64 {
@@ -130,6 +130,6 @@ func (v *Volume) cast(f *frame, blend bool) error {
 	if style.Mode == Composite && style.Unlit && style.GradientOpacity == [2]float32{} {
 		kernel = k.plain
 	}
-	return kernel.Launch(inner(f.stream), core.Over(f.area.Dx(), f.area.Dy()).Block(castBlock[:]...), v.castParams(f, blend),
+	return kernel.Launch(inner(f.stream), core.Over(f.area.Dx(), f.area.Dy()).Block(castBlockW, castBlockH), v.castParams(f, blend),
 		v.sampler(!style.Nearest), distances, v.skipping.ranges, v.transfer.sums, s.picture.Array(s.mapping, 0, 0), depths, hits)
 }

@@ -10,7 +10,7 @@ import (
 
 const (
 	bins     = 512            // as in transfer.cuh
-	fullBin  = 1<<31/bins - 1 // the count of the most opaque bin, so that differences of sums fit an int32
+	fullBin  = 1<<32/bins - 1 // the count of the most opaque bin, so that no sum overflows
 	maxAlpha = 1 - 1e-6       // total opacity has no finite extinction
 )
 

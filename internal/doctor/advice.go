@@ -101,8 +101,6 @@ func (f Facts) windowAdvice() string {
 		return ""
 	case len(f.Window.GLCards) > 0:
 		return f.Window.otherCardAdvice("In a window")
-	case f.Window.Route == interop.ZeroCopy: // under Xvfb, CUDA cannot say which card draws
-		return ""
 	case host != "" && host != "unix":
 		return "The display is remote, so the card cannot draw its windows. cugl render needs no display."
 	case f.setting("__GLX_VENDOR_LIBRARY_NAME") == "nvidia" && f.setting("__NV_PRIME_RENDER_OFFLOAD") == "1":

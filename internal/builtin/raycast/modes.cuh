@@ -8,18 +8,12 @@ template <int Size = 4> struct Mode {
     __device__ bool ignores(const Cast &, const Volume &, int) const { return false; }
 };
 
-#ifndef PLAIN_BATCH
-#define PLAIN_BATCH 8
-#endif
-#ifndef SHADED_BATCH
-#define SHADED_BATCH 4
-#endif
-
 INLINE bool either_nan(float a, float b) { return a != a || b != b; }
 
 // Front-to-back compositing of pre-integrated segments: each takes the mean of
-// the transfer function between the values at its two ends.
-template <bool Shaded, int batch = Shaded ? SHADED_BATCH : PLAIN_BATCH> struct Composite : Mode<batch> {
+// the transfer function between the values at its two ends. Gradients take the
+// registers that would otherwise hold a longer batch.
+template <bool Shaded, int batch = Shaded ? 4 : 10> struct Composite : Mode<batch> {
     const uint4 *sums;
     Lamps lamps;
     float step_length;     // in units
@@ -38,25 +32,13 @@ template <bool Shaded, int batch = Shaded ? SHADED_BATCH : PLAIN_BATCH> struct C
         float count, depth;
     };
 
-    // The upper bin belongs to the next segment, or a thin spike there would count
-    // twice. below is the sums below bin[i] and moves on, so a sample costs one load.
-    __device__ Segment segment(const Batch<batch> &b, const Bin *bin, int i, uint4 &below) const {
-#ifdef TWO_LOADS
+    __device__ Segment segment(const Batch<batch> &b, const Bin *bin, int i) const {
+        // The upper bin belongs to the next segment, or a thin spike there would count twice.
         const Bin low = min(bin[i], bin[i + 1]), end = max(max(bin[i], bin[i + 1]), low + one_bin);
         const uint4 s = sums_between(sums, low, end);
-        const float count = s.w, length = either_nan(b.level[i], b.level[i + 1]) ? 0 : b.k[i + 1] - b.k[i];
-        return {make_float3(s.x, s.y, s.z), count, count * reciprocal(__uint_as_float(end) - __uint_as_float(low)) * (length * depth_per_count)};
-#else
-        const bool moves = bin[i + 1] != bin[i];
-        const Bin end = moves ? bin[i + 1] : bin[i] + one_bin;
-        const uint4 there = sums_below(sums, end);
-        auto between = [](unsigned a, unsigned b) { return fabsf((int)(a - b)); };
-        const float3 colour = make_float3(between(there.x, below.x), between(there.y, below.y), between(there.z, below.z));
-        const float count = between(there.w, below.w), spanned = fabsf(__uint_as_float(end) - __uint_as_float(bin[i]));
-        if (moves) below = there;
+        const float count = s.w, spanned = __uint_as_float(end) - __uint_as_float(low);
         const float length = either_nan(b.level[i], b.level[i + 1]) ? 0 : b.k[i + 1] - b.k[i];
-        return {colour, count, count * reciprocal(spanned) * (length * depth_per_count)};
-#endif
+        return {make_float3(s.x, s.y, s.z), count, count * reciprocal(spanned) * (length * depth_per_count)};
     }
 
     __device__ void add(const Segment &s, Light light) {
@@ -91,10 +73,9 @@ template <bool Shaded, int batch = Shaded ? SHADED_BATCH : PLAIN_BATCH> struct C
         for (int i = 0; i <= batch; i++) highest = max(highest, bin[i] = bin_of(b.level[i]));
         this->idle = true;
         if (highest < first_bin + c.first_visible * one_bin) return true;
-        uint4 below = sums_below(sums, bin[0]);
 #pragma unroll
         for (int i = 0; i < batch; i += 2) {
-            const Segment front = segment(b, bin, i, below), back = segment(b, bin, i + 1, below);
+            const Segment front = segment(b, bin, i), back = segment(b, bin, i + 1);
             if (Shaded) add_shaded(c, v, ray, front, back, b.k + i);
             else add(front, {1, 0}), add(back, {1, 0});
             this->idle = back.depth == 0;

@@ -6,11 +6,8 @@
 typedef cudaTextureObject_t OptionalDepths;
 typedef cudaSurfaceObject_t OptionalSurface;
 
-#ifndef BLOCK_W
-#define BLOCK_W 8
-#define BLOCK_H 16
-#endif
-constexpr int block_threads = BLOCK_W * BLOCK_H;
+// Seven blocks a multiprocessor leave a thread 72 registers; with fewer it spills in the inner loop.
+constexpr int block_width = 8, block_height = 16, block_threads = block_width * block_height, resident_blocks = 7;
 
 struct Pixel {
     int x, y;
@@ -19,10 +16,9 @@ struct Pixel {
 
     __device__ Pixel(const Cast &c, OptionalDepths depths) {
         // The texture unit works on four lanes at a time, and is fastest if they form a square.
-        const int lane = threadIdx.y * BLOCK_W + threadIdx.x;
-        const int tile = lane / 32;
-        x = blockIdx.x * BLOCK_W + tile % (BLOCK_W / 8) * 8 + (lane & 1) + (lane >> 1 & 2) + (lane >> 2 & 4);
-        y = blockIdx.y * BLOCK_H + tile / (BLOCK_W / 8) * 4 + (lane >> 1 & 1) + (lane >> 2 & 2);
+        const int lane = threadIdx.y * block_width + threadIdx.x;
+        x = blockIdx.x * block_width + (lane & 1) + (lane >> 1 & 2) + (lane >> 2 & 4);
+        y = blockIdx.y * block_height + lane / 32 * 4 + (lane >> 1 & 1) + (lane >> 2 & 2);
         drawn = x < c.extent.x && y < c.extent.y;
         x += c.corner.x, y += c.corner.y;
         hit = drawn && make_ray(c, x, y, depths ? fabsf(tex2D<float>(depths, x + .5f, y + .5f)) : c.far_depth, ray);
@@ -49,7 +45,7 @@ INLINE void composite(const Cast &c, const Volume &v, const uint4 *sums, cudaSur
     // From shared memory the sums do not queue behind the volume's fetches.
     __shared__ uint4 near_sums[bins + 1];
     if (__syncthreads_or(pixel.hit)) {
-        for (int i = threadIdx.y * BLOCK_W + threadIdx.x; i <= bins; i += block_threads) near_sums[i] = __ldg(sums + i);
+        for (int i = threadIdx.y * block_width + threadIdx.x; i <= bins; i += block_threads) near_sums[i] = __ldg(sums + i);
         __syncthreads();
     }
     sums = near_sums;
@@ -71,12 +67,8 @@ INLINE void project(const Cast &c, const Volume &v, const uint4 *sums, cudaSurfa
     pixel.write(c, picture, mode.found() ? solid(colour_of(sums, mode.level())) : float4{});
 }
 
-#ifndef MIN_BLOCKS
-#define MIN_BLOCKS 8
-#endif
-
 #define CAST_KERNEL(name)                                                                                         \
-    __global__ void __launch_bounds__(block_threads, MIN_BLOCKS)                                                  \
+    __global__ void __launch_bounds__(block_threads, resident_blocks)                                             \
         name(const Cast c, cudaTextureObject_t texture, const unsigned char *distances, const float2 *ranges,     \
              const uint4 *__restrict__ sums, cudaSurfaceObject_t picture, OptionalDepths depths, OptionalSurface hits)
 
