@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/builtin"
 	"github.com/go-cugl/cugl/internal/builtin/raycast"
 	"github.com/go-cugl/cugl/internal/builtin/voxels"
@@ -26,17 +27,38 @@ func (k *kernelSet) load(d *core.Device) error {
 			"store_values": &k.storeValues, "store_colors": &k.storeColors, "find_image_extent": &k.findImageExtent,
 		},
 	} {
-		module, err := d.Builtin(source)
-		if err != nil {
+		if err := loadKernels(d, source, wanted); err != nil {
 			return err
-		}
-		for name, kernel := range wanted {
-			if *kernel, err = module.Kernel(name); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
+}
+
+// loadKernels looks up a module's kernels by name.
+func loadKernels(d *core.Device, source *builtin.Module, wanted map[string]**core.Kernel) error {
+	module, err := d.Builtin(source)
+	if err != nil {
+		return err
+	}
+	for name, kernel := range wanted {
+		if *kernel, err = module.Kernel(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// launchBuiltin loads the kernel's module the first time it is wanted.
+func launchBuiltin(stream *cudamem.Stream, source *builtin.Module, name string, grid core.Grid, args ...any) error {
+	module, err := inner(stream).Device().Builtin(source)
+	if err != nil {
+		return err
+	}
+	kernel, err := module.Kernel(name)
+	if err != nil {
+		return err
+	}
+	return kernel.Launch(inner(stream), grid, args...)
 }
 
 func int3(v [3]int) [3]int32 { return [3]int32{int32(v[0]), int32(v[1]), int32(v[2])} }

@@ -73,18 +73,25 @@ func (s *skipping) invalidate(at, size [3]int) {
 // spreadBlocks are long in the axis of each pass, whose threads read the same cells.
 var spreadBlocks = [3][3]int{{32, 8, 1}, {32, 16, 1}, {32, 1, 16}}
 
+// refreshRanges brings the cells' ranges up to date with the data.
+func (v *Volume) refreshRanges(stream *cudamem.Stream) error {
+	s := &v.skipping
+	if s.end == [3]int{} {
+		return nil
+	}
+	grid := core.Over(s.end[0]-s.first[0], s.end[1]-s.first[1], s.end[2]-s.first[2]).Block(8, 4, 4)
+	err := v.scene.kernels.findRanges.Launch(inner(stream), grid, s.ranges, v.sampler(false), s.cells(), int3(s.first), int3(s.end))
+	if err == nil {
+		s.end = [3]int{}
+	}
+	return err
+}
+
 // rebuildSkipping brings the maps up to date with the data and the style.
 func (v *Volume) rebuildSkipping(stream *cudamem.Stream) error {
 	s, t, k := &v.skipping, &v.transfer, &v.scene.kernels
-	if s.end != [3]int{} {
-		grid := core.Over(s.end[0]-s.first[0], s.end[1]-s.first[1], s.end[2]-s.first[2]).Block(8, 4, 4)
-		if err := k.findRanges.Launch(inner(stream), grid, s.ranges, v.sampler(false), s.cells(), int3(s.first), int3(s.end)); err != nil {
-			return err
-		}
-		s.end = [3]int{}
-	}
-	if s.current {
-		return nil
+	if err := v.refreshRanges(stream); err != nil || s.current {
+		return err
 	}
 
 	// Levels within this of an end of the range show as that end.

@@ -87,6 +87,8 @@ func (s *Slice) Close() error { return orZero(s).leave(s, func() error { return 
 func (s *Slice) bounds() (render.Bounds, bool)                       { return render.Bounds{}, false }
 func (s *Slice) resources(all []interop.Resource) []interop.Resource { return all }
 
+func (s *Slice) source() *Volume { return s.volume }
+
 func (s *Slice) prepare(f *frame) (coverage, error) {
 	v := s.volume
 	if !v.filled {
@@ -113,18 +115,9 @@ func (s *Slice) updateColors() error {
 	if len(colors) == 0 {
 		colors = gray
 	}
-	return colors.uploadTo(s.colors)
-}
-
-// uploadTo fills a texture that is bins wide.
-func (c Colormap) uploadTo(texture *render.Texture) error {
 	var texels [bins][4]uint8
-	for i := range texels {
-		for channel, share := range c.At(float32(i) / (bins - 1)).Vec4(1) {
-			texels[i][channel] = uint8(share*255 + 0.5)
-		}
-	}
-	return render.UploadTexture(texture, texels[:])
+	colors.tabulate(texels[:])
+	return render.UploadTexture(s.colors, texels[:])
 }
 
 func (s *Slice) draw(f *frame) error {

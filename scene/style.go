@@ -20,7 +20,7 @@ const (
 	MinIP                 // show the least
 	Average               // show the mean
 	Iso                   // show the first place with the value Style.Iso, and write its depth
-	Hidden                // draw nothing, so that only slices show
+	Hidden                // draw nothing, so that only slices and Isosurface layers show
 )
 
 var modeNames = []string{"composite", "mip", "minip", "average", "iso", "hidden"}

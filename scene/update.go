@@ -88,6 +88,7 @@ func (v *Volume) open(stream *cudamem.Stream, whole bool) (core.Region, error) {
 
 func (v *Volume) changed(at, size [3]int) {
 	v.filled = true
+	v.revision++
 	v.skipping.invalidate(at, size)
 	if v.fit.state == provisional {
 		v.fit.state = unfitted

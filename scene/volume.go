@@ -50,7 +50,8 @@ type Volume struct {
 	file      *volume.File
 	reduction int
 
-	filled bool
+	filled   bool
+	revision int // counts changes to the voxels
 }
 
 // AddVolume adds a volume of zeros.
@@ -157,12 +158,12 @@ func (v *Volume) Refit() { orZero(v).fit.state = unfitted }
 // Range is the values at the ends of the colour map in the last Draw.
 func (v *Volume) Range() [2]float64 { return orZero(v).transfer.bounds }
 
-// Close removes the volume and its slices from the scene.
+// Close removes the volume, its slices and its isosurfaces from the scene.
 func (v *Volume) Close() error {
 	return orZero(v).leave(v, func() (err error) {
 		for _, l := range slices.Clone(v.scene.layers) {
-			if slice, ok := l.(*Slice); ok && slice.volume == v {
-				err = errors.Join(err, slice.Close())
+			if d, ok := l.(interface{ source() *Volume }); ok && d.source() == v {
+				err = errors.Join(err, l.Close())
 			}
 		}
 		return errors.Join(err, v.free())

@@ -1,0 +1,3 @@
+// Triangles for OpenGL to draw: those of a volume's level, and those of a mesh.
+#include "cubes.cuh"
+#include "mesh.cuh"

@@ -1,0 +1,16 @@
+// What a vertex shader hands to surface.frag.
+
+layout(location = 0) uniform mat4 toClip;
+layout(location = 4) uniform mat4 toEye;
+layout(location = 8) uniform mat3 normalToEye;
+out vec3 eyePosition;
+out vec3 eyeNormal; // zero if the vertex has none
+out vec4 paint;
+
+// The normal may have any length.
+void place(vec3 position, vec3 normal) {
+    float size = abs(normal.x) + abs(normal.y) + abs(normal.z);
+    eyeNormal = size > 1e-37 && size < 1e37 ? normalize(normalToEye * (normal / size)) : vec3(0.0);
+    eyePosition = (toEye * vec4(position, 1.0)).xyz;
+    gl_Position = isnan(position.x) ? vec4(2.0, 2.0, 2.0, 1.0) : toClip * vec4(position, 1.0);
+}
