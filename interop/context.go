@@ -101,7 +101,7 @@ func (c *Context) Renderer() string { return orZero(orZero(c).gl).Renderer }
 func (c *Context) String() string {
 	text := fmt.Sprintf("kernels on %s, OpenGL on %s, %s route", c.Device().Properties().Name, c.Renderer(), c.Route())
 	if c.Route() == Staged {
-		text += " (" + c.reason + ")"
+		text += ", since " + c.reason
 	}
 	return text
 }

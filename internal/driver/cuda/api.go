@@ -40,7 +40,7 @@ const oldestDriver = 12000
 var load = sync.OnceValues(func() (version int32, err error) {
 	library, err := dl.Open(libraryName)
 	if err != nil {
-		return 0, fmt.Errorf("%w: no NVIDIA driver found (%w)", driver.ErrNoCUDA, err)
+		return 0, fmt.Errorf("%w: no NVIDIA driver found: %w", driver.ErrNoCUDA, err)
 	}
 	for _, e := range entries {
 		e.address = library.Symbol(e.name)
