@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/interop"
@@ -39,34 +38,24 @@ type Image struct {
 	member
 	placement // of texture coordinates, in which centres are at 0.5, 1.5, ...
 
-	size  cudamem.Size
-	style ImageStyle
+	size    cudamem.Size
+	nearest bool
 
 	// The first update of each kind makes its texture.
 	values *interop.Texture[float32]
 	colors *interop.Texture[[4]uint8]
 	shown  uint32 // the OpenGL name of the one updated last
 
-	palette        *render.Texture
-	paletteCurrent bool
-	fitted         [2]float64
-	fit            fitState
-	ranks          [2]uint32 // of the ends, as the device finds them
+	palette palette
+	ranks   [2]uint32 // of the least and greatest value, as the device finds them
+	unseen  bool      // the values have changed since those were found
 
 	toClip mgl32.Mat4 // pointers passed to go-gl escape
 }
 
-var (
-	imagePass    = pass{"image.vert", "image.frag"}
-	imageDefault = parseColors("viridis")
-)
+var imagePass = pass{"image.vert", "image.frag"}
 
-func (s ImageStyle) check() error { return (&Style{Colors: s.Colors, Range: s.Range}).check() }
-
-func (s ImageStyle) clone() ImageStyle {
-	s.Colors = slices.Clone(s.Colors)
-	return s
-}
+func (s ImageStyle) coloring() Coloring { return Coloring{Colors: s.Colors, Range: s.Range} }
 
 // AddImage adds an image.
 func (s *Scene) AddImage(opts ImageOptions) (*Image, error) {
@@ -75,22 +64,22 @@ func (s *Scene) AddImage(opts ImageOptions) (*Image, error) {
 }
 
 func (s *Scene) addImage(opts ImageOptions) (im *Image, err error) {
-	if err := cmp.Or(s.check(), opts.Style.check()); err != nil {
+	if err := cmp.Or(s.check(), opts.Style.coloring().check()); err != nil {
 		return nil, err
 	}
 	size, most := opts.Size, int(s.passes.gl.Int(gl.MAX_TEXTURE_SIZE))
 	if min(size.W, size.H) < 1 || max(size.W, size.H) > most || size.D != 0 && size.D != 1 {
 		return nil, fmt.Errorf("%w: an image has two sides of 1 to %d pixels, not %v", cudamem.ErrSize, most, size)
 	}
-	im = &Image{member: member{scene: s, kind: "image"}, size: cudamem.Size{W: size.W, H: size.H}, style: opts.Style.clone()}
+	im = &Image{member: member{scene: s, kind: "image"}, size: cudamem.Size{W: size.W, H: size.H}, nearest: opts.Style.Nearest}
 	if im.placement, err = newPlacement(opts.Model, 0.5); err != nil {
 		return nil, err
 	}
-	if im.palette, err = render.NewTexture(render.TextureOptions{Width: bins, Height: 1, Nearest: true}); err != nil {
-		return nil, err
+	if err := im.palette.open(opts.Style.coloring()); err != nil {
+		return nil, errors.Join(err, im.palette.close())
 	}
 	if err := s.join(im); err != nil {
-		return nil, errors.Join(err, im.palette.Close())
+		return nil, errors.Join(err, im.palette.close())
 	}
 	return im, nil
 }
@@ -113,29 +102,32 @@ func (im *Image) SetModel(model mgl32.Mat4) error {
 }
 
 // Style is a copy of the style as it was set, with no default filled in.
-func (im *Image) Style() ImageStyle { return orZero(im).style.clone() }
+func (im *Image) Style() ImageStyle {
+	c := orZero(im).palette.coloring.clone()
+	return ImageStyle{c.Colors, c.Range, orZero(im).nearest}
+}
 
 // SetStyle takes a copy of the style. A bad one changes nothing.
 func (im *Image) SetStyle(style ImageStyle) error {
-	if err := cmp.Or(im.check(), style.check()); err != nil {
-		return failed("set style", err)
+	err := cmp.Or(im.check(), style.coloring().check())
+	if err == nil {
+		im.nearest, err = style.Nearest, im.palette.setColoring(style.coloring())
 	}
-	im.style, im.paletteCurrent = style.clone(), false
-	return nil
+	return failed("set style", err)
 }
 
 // Refit fits an automatic range to the data again at the next Draw, which then
 // waits for the stream. Otherwise it is fitted once, to the first data that is
 // not constant, so that a colour keeps its meaning from frame to frame.
-func (im *Image) Refit() { orZero(im).fit = unfitted }
+func (im *Image) Refit() { orZero(im).palette.fitted, orZero(im).unseen = [2]float64{}, true }
 
 // Range is the values at the ends of the colour map: the style's, or else those
 // that Draw last fitted.
-func (im *Image) Range() [2]float64 { return cmp.Or(orZero(im).style.Range, orZero(im).fitted) }
+func (im *Image) Range() [2]float64 { return orZero(im).palette.valueRange() }
 
 // Close removes the image from the scene.
 func (im *Image) Close() error {
-	return orZero(im).leave(im, func() error { return errors.Join(im.values.Close(), im.colors.Close(), im.palette.Close()) })
+	return orZero(im).leave(im, func() error { return errors.Join(im.values.Close(), im.colors.Close(), im.palette.close()) })
 }
 
 func (im *Image) bounds() (render.Bounds, bool) {
@@ -152,26 +144,14 @@ func (im *Image) resources(all []interop.Resource) []interop.Resource {
 	return all
 }
 
-func (im *Image) scalar() bool { return im.values != nil && im.shown == im.values.GL() }
-
 func (im *Image) prepare(f *frame) (coverage, error) {
 	if im.shown == 0 {
 		return absent, nil
 	}
-	if im.scalar() && im.fit == unfitted && im.style.Range == [2]float64{} {
-		if err := im.fitRange(f.stream); err != nil {
-			return absent, err
-		}
+	if im.unseen && im.palette.wantsFit() {
+		return opaque, im.fitRange(f.stream)
 	}
-	if im.paletteCurrent {
-		return opaque, nil
-	}
-	colors := im.style.Colors
-	if len(colors) == 0 {
-		colors = imageDefault
-	}
-	im.paletteCurrent = true
-	return opaque, colors.uploadTo(im.palette)
+	return opaque, nil
 }
 
 func (im *Image) draw(f *frame) error {
@@ -182,7 +162,7 @@ func (im *Image) draw(f *frame) error {
 	}
 	defer previous.Restore()
 	defer c.BindUnit(0, gl.TEXTURE_2D, im.shown).Restore()
-	defer c.BindUnit(1, gl.TEXTURE_2D, im.palette.GL()).Restore()
+	defer c.BindUnit(1, gl.TEXTURE_2D, im.palette.texture.GL()).Restore()
 	gl.Enable(gl.BLEND)
 	gl.BlendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA)
 	// Lines and later images in the same plane show in front.
@@ -195,13 +175,13 @@ func (im *Image) draw(f *frame) error {
 	gl.DepthFunc(atOrBefore)
 
 	im.toClip = narrow(f.projection.Mul4(f.view).Mul4(im.toWorld))
-	ends := im.Range()
+	levels := im.palette.levels()
 	// The locations are those of image.vert and image.frag.
 	gl.UniformMatrix4fv(0, 1, false, &im.toClip[0])
 	gl.Uniform2f(4, float32(im.size.W), float32(im.size.H))
-	gl.Uniform2f(5, float32(ends[0]), float32(1/(ends[1]-ends[0])))
-	gl.Uniform1i(6, int32(flag(im.style.Nearest)))
-	gl.Uniform1i(7, int32(flag(im.scalar())))
+	gl.Uniform2f(5, levels.scale, levels.bias)
+	gl.Uniform1i(6, int32(flag(im.nearest)))
+	gl.Uniform1i(7, int32(flag(im.palette.payload == valuePayload)))
 	gl.DrawArrays(gl.TRIANGLE_STRIP, 0, 4)
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
@@ -41,20 +40,20 @@ func (im *Image) update(stream *cudamem.Stream, source core.Region) (err error) 
 	}
 	var array core.Region
 	var name uint32
-	store := s.kernels.storeValues
+	store, kind := s.kernels.storeValues, valuePayload
 	switch {
 	case e.Channels == 1:
 		array, err = openImage(im, stream, &im.values)
 		name = im.values.GL()
 	case e.Channels == 4 && (e.Scalar == driver.Uint8 || e.Scalar.IsFloat()):
 		array, err = openImage(im, stream, &im.colors)
-		name, store = im.colors.GL(), s.kernels.storeColors
+		name, store, kind = im.colors.GL(), s.kernels.storeColors, rgbaPayload
 	default:
 		err = fmt.Errorf("%w: an image takes one number, four bytes or four floats a pixel, not %s; cudamem.Field picks one from a struct",
 			cudamem.ErrElement, e.Name)
 	}
 	if err == nil {
-		source, err = s.reachable(stream, source)
+		source, _, err = s.stageBox(stream, source, core.Region{})
 	}
 	if err != nil {
 		return err
@@ -64,9 +63,7 @@ func (im *Image) update(stream *cudamem.Stream, source core.Region) (err error) 
 	if err := store.Launch(inner(stream), core.Over(im.size.W, im.size.H), array, source, layout); err != nil {
 		return err
 	}
-	if im.shown = name; im.fit == provisional {
-		im.fit = unfitted
-	}
+	im.shown, im.palette.payload, im.unseen = name, kind, true
 	return nil
 }
 
@@ -79,19 +76,6 @@ func shapedAs(source core.Region, size [3]int) (core.Region, error) {
 		return source, fmt.Errorf("%w: the source is %v and the layer %v", cudamem.ErrSize, got, size)
 	}
 	return source, nil
-}
-
-// reachable is source, or a copy that lasts until the next if kernels cannot read it.
-func (s *Scene) reachable(stream *cudamem.Stream, source core.Region) (core.Region, error) {
-	if source.OnDevice(s.device) {
-		return source, nil
-	}
-	bytes := source.Len() * source.Element().Size
-	if err := s.reserveStaging(bytes); err != nil {
-		return source, err
-	}
-	staged := s.staging.Slice(0, bytes).Reinterpret(source.Element()).Reshape(source.Size())
-	return staged, inner(stream).Copy(staged, source)
 }
 
 // openImage maps one of an image's textures, which it makes if there is none.
@@ -114,7 +98,7 @@ func openImage[T any](im *Image, stream *cudamem.Stream, texture **interop.Textu
 }
 
 // fitRange waits for the least and greatest finite value.
-func (im *Image) fitRange(stream *cudamem.Stream) (err error) {
+func (im *Image) fitRange(stream *cudamem.Stream) error {
 	s := im.scene
 	if err := cmp.Or(s.hold(stream), s.reserveStaging(8)); err != nil {
 		return err
@@ -126,12 +110,8 @@ func (im *Image) fitRange(stream *cudamem.Stream) (err error) {
 		inner(stream).Copy(core.Region(cudamem.Host(im.ranks[:])), core.Region(ranks))); err != nil {
 		return err
 	}
-	var least, greatest float64
-	if im.ranks[1] != 0 {
-		least, greatest = float64(-unrank(im.ranks[0])), float64(unrank(im.ranks[1]))
-	}
-	if im.fitted, im.fit = [2]float64{least, greatest}, fitted; least == greatest {
-		im.fitted[1], im.fit = least+max(math.Abs(least), 1), provisional
+	if im.unseen = false; im.ranks[1] != 0 {
+		im.palette.fit(float64(-unrank(im.ranks[0])), float64(unrank(im.ranks[1])))
 	}
 	return nil
 }

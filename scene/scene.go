@@ -18,6 +18,7 @@ type Scene struct {
 	device  *core.Device
 	kernels kernelSet
 	passes  passes
+	post    postProcess
 
 	layers []layer
 	frame  frame // the one being drawn
@@ -33,7 +34,7 @@ type Scene struct {
 	staging    core.Region // for sources that must be converted and are not on the device
 	hostDepth  bool
 	start, end *cudamem.Event
-	writing    bool // inside Volume.Write
+	writing    bool // inside Volume.Write or a post-process
 	closed     bool
 }
 
@@ -76,7 +77,7 @@ func (s *Scene) check() error {
 	case s.closed:
 		return fmt.Errorf("scene %w", cudamem.ErrClosed)
 	case s.writing:
-		return fmt.Errorf("a volume is %w", interop.ErrMapped)
+		return fmt.Errorf("a volume or the frame is %w", interop.ErrMapped)
 	}
 	return s.passes.gl.Check()
 }
@@ -114,10 +115,10 @@ func (s *Scene) Draw(stream *cudamem.Stream, view, projection mgl32.Mat4) error 
 	if err := s.check(); err != nil {
 		return failed("draw", err)
 	}
-	if err := s.draw(stream, view, projection); err != nil {
-		return failed("draw", errors.Join(err, s.release()))
+	if err := errors.Join(s.draw(stream, view, projection), s.release()); err != nil {
+		return failed("draw", err)
 	}
-	return failed("draw", s.release())
+	return failed("draw", s.postProcess(&s.frame))
 }
 
 // checkClose allows closing on OpenGL's thread, or anywhere once its context is gone.
@@ -142,5 +143,5 @@ func (s *Scene) Close() error {
 	}
 	s.closed = true
 	s.passes.close()
-	return failed("close scene", errors.Join(err, s.picture.Close(), s.depths.Close(), s.staging.Close()))
+	return failed("close scene", errors.Join(err, s.post.close(&s.passes), s.picture.Close(), s.depths.Close(), s.staging.Close()))
 }

@@ -178,13 +178,13 @@ func (c *columns) layout() columnLayout {
 	return l
 }
 
-// launch runs a kernel of vertices.cu that takes a source and up to two more arguments.
+// launch runs a kernel of vertices.cu that takes a source and up to three more arguments.
 func (c *columns) launch(stream *cudamem.Stream, name string, grid core.Grid, more ...any) error {
 	r := &c.regions
 	if err := cmp.Or(r[0].Err(), r[1].Err(), r[2].Err(), r[3].Err()); err != nil {
 		return err
 	}
-	args := [7]any{r[0], r[1], r[2], r[3], c.layout()}
+	args := [8]any{r[0], r[1], r[2], r[3], c.layout()}
 	for i, arg := range more { //nolint:staticcheck // copy would move the arguments to the heap
 		args[5+i] = arg
 	}
@@ -192,13 +192,5 @@ func (c *columns) launch(stream *cudamem.Stream, name string, grid core.Grid, mo
 }
 
 func launchVertexKernel(stream *cudamem.Stream, name string, grid core.Grid, args ...any) error {
-	module, err := inner(stream).Device().Builtin(vertices.Module)
-	if err != nil {
-		return err
-	}
-	kernel, err := module.Kernel(name)
-	if err != nil {
-		return err
-	}
-	return kernel.Launch(inner(stream), grid, args...)
+	return launchBuiltin(stream, vertices.Module, name, grid, args...)
 }

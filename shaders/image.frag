@@ -1,6 +1,6 @@
 #version 430 core
 
-layout(location = 5) uniform vec2 range; // the start, and one over the width
+layout(location = 5) uniform vec2 levels; // scale and bias that take the range to 0..1
 layout(location = 6) uniform bool nearest;
 layout(location = 7) uniform bool scalar;
 layout(binding = 0) uniform sampler2D picture;
@@ -19,6 +19,6 @@ void main() {
     if (isnan(colour.r) || colour.a == 0.0) discard;
     if (scalar) {
         float last = float(textureSize(colours, 0).x - 1);
-        colour = texelFetch(colours, ivec2(clamp((colour.r - range.x) * range.y, 0.0, 1.0) * last + 0.5, 0), 0);
+        colour = texelFetch(colours, ivec2(clamp(colour.r * levels.x + levels.y, 0.0, 1.0) * last + 0.5, 0), 0);
     }
 }

@@ -1,0 +1,4 @@
+// Package flow holds the kernels that turn a vector field into arrows and streamlines.
+package flow
+
+//go:generate go run ../gen

@@ -1,0 +1,90 @@
+package scene
+
+import (
+	"errors"
+	"fmt"
+	"image"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/interop"
+	"github.com/go-cugl/cugl/render"
+	"github.com/go-gl/gl/v4.3-core/gl"
+)
+
+// Post is a finished frame, lent to a post-process for the length of the call.
+// Row 0 is the bottom of the viewport.
+type Post struct {
+	Stream *cudamem.Stream
+	Size   cudamem.Size // of the viewport
+	// Rendered is for tex2D<float4>. It is filtered and clamped, has pixel centres
+	// at 0.5, 1.5, ..., and gives 8-bit channels as floats from 0 to 1.
+	Rendered cudamem.Sampler
+	// Shown is a surface of uchar4, of which every pixel must be written.
+	Shown cudamem.View[[4]uint8]
+}
+
+// postProcess is the hook, and a single-sampled copy of the viewport for it to read.
+type postProcess struct {
+	process     func(Post) error
+	rendered    *interop.Texture[[4]uint8]
+	framebuffer uint32
+}
+
+// SetPostProcess has each Draw end with a call to process, which queues kernels
+// or copies that read everything in the viewport, the host's drawing included,
+// and write what replaces it. That costs one more mapping. process must not use
+// the scene; if it fails, the frame stays as rendered. Nil removes it.
+func (s *Scene) SetPostProcess(process func(Post) error) { orZero(s).post.process = process }
+
+func (s *Scene) postProcess(f *frame) (err error) {
+	p, size := &s.post, cudamem.Size{W: f.viewport.Dx(), H: f.viewport.Dy()}
+	if p.process == nil || f.viewport.Empty() {
+		return nil
+	}
+	if p.rendered == nil {
+		if p.rendered, err = interop.NewTexture[[4]uint8](s.context, interop.TextureOptions{Size: size, Access: interop.ReadOnly}); err != nil {
+			return err
+		}
+		gl.GenFramebuffers(1, &p.framebuffer)
+	}
+	// The ray-cast picture has been shown by now, so its texture is free.
+	if err := errors.Join(p.rendered.Resize(size), s.picture.Resize(size)); err != nil {
+		return err
+	}
+	if err := s.passes.copyColor(f.viewport, p.framebuffer, p.rendered.GL()); err != nil {
+		return err
+	}
+	err = s.context.Map(f.stream, func(m interop.Mapping) error {
+		s.writing = true
+		defer func() { s.writing = false }()
+		return p.process(Post{f.stream, size, p.rendered.Sampler(m, 0, 0, cudamem.Sampling{Filter: true}), s.picture.Array(m, 0, 0)})
+	}, p.rendered, s.picture)
+	if err != nil {
+		return fmt.Errorf("post-process: %w", err)
+	}
+	defer s.passes.gl.PlainRaster().Restore()
+	s.passes.maskOtherBuffers()
+	return s.passes.drawRectangle(picturePass, &f.frustum, image.Rectangle{Max: f.viewport.Size()}, s.picture.GL())
+}
+
+// copyColor resolves the viewport of the first draw buffer into a texture of its size.
+func (p *passes) copyColor(viewport image.Rectangle, framebuffer, texture uint32) error {
+	drawn := uint32(p.gl.Int(gl.DRAW_BUFFER0))
+	if drawn == gl.NONE {
+		return fmt.Errorf("%w: a post-process needs a colour buffer to read", render.ErrFramebuffer)
+	}
+	defer p.gl.BindFramebuffer(gl.READ_FRAMEBUFFER, uint32(p.gl.Int(gl.DRAW_FRAMEBUFFER_BINDING))).Restore()
+	defer gl.ReadBuffer(uint32(p.gl.Int(gl.READ_BUFFER)))
+	gl.ReadBuffer(drawn)
+	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, framebuffer)
+	gl.FramebufferTexture2D(gl.DRAW_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0)
+	p.blit(viewport, gl.COLOR_BUFFER_BIT)
+	return nil
+}
+
+func (p *postProcess) close(passes *passes) error {
+	if !passes.gl.Destroyed() {
+		gl.DeleteFramebuffers(1, &p.framebuffer)
+	}
+	return p.rendered.Close()
+}
