@@ -15,23 +15,23 @@ vec3 bands(float level) {
 }
 
 void main() {
-	vec4 far = toWorld * vec4(2.0 * uv - 1.0, 1.0, 1.0);
-	vec3 ray = normalize(far.xyz / far.w - eye);
+	vec4 distant = toWorld * vec4(2.0 * uv - 1.0, 1.0, 1.0);
+	vec3 ray = normalize(distant.xyz / distant.w - eye);
 	float middle = -dot(eye, ray);
 	float squared = 1.0 - dot(eye, eye) + middle * middle;
 	if (squared < 0.0) discard;
 
-	vec3 point = eye + ray * (middle - sqrt(squared));
-	vec3 normal = point;
-	if (all(greaterThan(point, vec3(0.0)))) {
-		vec3 toWall = point / max(-ray, 1e-6);
+	vec3 hit = eye + ray * (middle - sqrt(squared));
+	vec3 normal = hit;
+	if (all(greaterThan(hit, vec3(0.0)))) {
+		vec3 toWall = hit / max(-ray, 1e-6);
 		float nearest = min(toWall.x, min(toWall.y, toWall.z));
-		point += ray * nearest;
+		hit += ray * nearest;
 		normal = normalize(step(toWall, vec3(nearest)));
-		if (dot(point, point) > 1.0) discard;
+		if (dot(hit, hit) > 1.0) discard;
 	}
 	vec3 light = normalize(vec3(0.2, 0.6, 0.9));
 	float shine = pow(max(dot(reflect(ray, normal), light), 0.0), 40.0);
-	vec3 tint = bands(textureLod(field, 0.5 + 0.5 * point, 0.0).r);
+	vec3 tint = bands(textureLod(field, 0.5 + 0.5 * hit, 0.0).r);
 	color = vec4(tint * (0.4 + 0.75 * max(dot(normal, light), 0.0)) + 0.4 * shine, 1.0);
 }
