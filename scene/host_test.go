@@ -45,7 +45,9 @@ func TestInWindow(t *testing.T) {
 				}
 				runChecks(t, setup, func(r *rig) {
 					ok(render.BindWindow(hostW, hostH))
-					r.newStage().check(host{name: "window"})
+					stage := r.newStage()
+					stage.check(host{name: "window"})
+					stage.checkPostProcess(host{name: "window"})
 				})
 			})
 		}

@@ -48,8 +48,13 @@ func (s stage) checkPostProcess(h host) {
 		ok(s.scene.Draw(s.stream, camera.view, projection))
 		before.CheckUnchanged(s)
 		host{}.apply(projection)
-		p, _ := h.read()
-		return p
+		// Reading a multisampled window need not average its samples, but a blit does.
+		defer host{color: h.color, depth: gl.DEPTH_COMPONENT24}.bindFramebuffer()()
+		resolved := uint32(must(glctx.Current()).Int(gl.DRAW_FRAMEBUFFER_BINDING))
+		gl.BindFramebuffer(gl.READ_FRAMEBUFFER, framebuffer)
+		gl.BlitFramebuffer(0, 0, hostW, hostH, 0, 0, hostW, hostH, gl.COLOR_BUFFER_BIT, gl.NEAREST)
+		gl.BindFramebuffer(gl.READ_FRAMEBUFFER, resolved)
+		return readPixels(hostW, hostH)
 	}
 	plain := picture(nil)
 	got := picture(func(p Post) error {
