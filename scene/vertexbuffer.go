@@ -100,6 +100,18 @@ func (b *vertexBuffer) pack(stream *cudamem.Stream, source *columns) error {
 // view is the whole buffer, in the scene's current mapping.
 func (b *vertexBuffer) view() core.Region { return core.Region(b.buffer.View(b.scene.mapping)) }
 
+// columns is the vertices, in the scene's current mapping.
+func (b *vertexBuffer) columns() columns {
+	parts := vertexRegions{0: b.view().Slice(0, b.count)}
+	switch b.payload {
+	case valuePayload:
+		parts[4] = parts[0].Field(core.ElementFor[float32](), 12)
+	case rgbaPayload:
+		parts[5] = parts[0].Field(core.ElementFor[[4]uint8](), 12)
+	}
+	return parts.columns()
+}
+
 // adopt follows a source's payload. Until the bounds and any range that the
 // colouring lacks are known, it also measures them, and waits for the stream.
 func (b *vertexBuffer) adopt(stream *cudamem.Stream, source *columns) error {
@@ -125,7 +137,7 @@ func (b *vertexBuffer) adopt(stream *cudamem.Stream, source *columns) error {
 			b.low[axis], b.high[axis] = extent(axis)
 		}
 	}
-	if b.hostRanks[7] != 0 && b.wantsFit() {
+	if b.hostRanks[7] != 0 && b.fitted[0] == b.fitted[1] {
 		b.fit(extent(3))
 	}
 	return nil

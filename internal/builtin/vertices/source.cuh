@@ -19,8 +19,8 @@ struct Source {
     const void *x, *y, *z, *w;
     const Layout &layout;
 
-    __device__ float number(const void *column, int c, long long i, int offset = 0) const {
-        const char *p = (const char *)column + i * layout.stride[c] + offset;
+    __device__ float number(const void *column, int c, long long i) const {
+        const char *p = (const char *)column + i * layout.stride[c];
         return layout.scalar[c] == F32 ? *(const float *)p : load(p, layout.scalar[c]);
     }
 

@@ -1,5 +1,5 @@
-// Packing vertices for OpenGL, and measuring them.
-#include "source.cuh"
+// Packing vertices for OpenGL, measuring them, and drawing them as points.
+#include "resolve.cuh"
 
 // A position that is not finite becomes NaN along every axis.
 __global__ void pack(SOURCE_PARAMETERS, float4 *packed) {

@@ -7,6 +7,9 @@ namespace {
 }
 
 extern "C" const cugl_kernel cugl_builtin_vertices[] = {
+    cugl::entry<rasterise>::describe("rasterise"),
+    cugl::entry<find_farthest>::describe("find_farthest"),
+    cugl::entry<resolve>::describe("resolve"),
     cugl::entry<pack>::describe("pack"),
     cugl::entry<measure>::describe("measure"),
     {},
