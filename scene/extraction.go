@@ -29,7 +29,7 @@ type extractionParams struct {
 }
 
 // extractionCounts is Counts of cubes.cuh.
-type extractionCounts struct{ cells, triangles int }
+type extractionCounts struct{ _, triangles int }
 
 const (
 	leastTriangles = 1 << 10

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/interop"
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/go-gl/mathgl/mgl64"
 )
@@ -237,13 +238,13 @@ func isoWarmFrames(r *rig) {
 	devicetest.NoAllocations(r, frame)
 	r.probe.Calls()
 	ok(frame())
-	if calls := r.probe.Calls(); calls["Map"] > 1 || calls["SyncEvent"] > 0 && r.context.Route() == "zero-copy" {
+	if calls := r.probe.Calls(); r.context.Route() == interop.ZeroCopy && (calls["map"] != 1 || calls["sync event"] != 0) {
 		r.Errorf("a warm frame made the calls %v", calls)
 	}
 	must(i.Triangles(r.stream))
 	r.probe.Calls()
 	r.draw(s)
-	r.near("the launches of a still frame", float64(r.probe.Calls()["Launch"]), 0, 0)
+	r.near("the launches of a still frame", float64(r.probe.Calls()["launch"]), 0, 0)
 }
 
 func isoMisuse(r *rig) {

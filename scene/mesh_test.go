@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/interop"
 	"github.com/go-gl/mathgl/mgl32"
 )
 
@@ -148,7 +149,7 @@ func meshAndVolumeHideEachOther(r *rig) {
 	devicetest.NoAllocations(r, frame)
 	r.probe.Calls()
 	ok(frame())
-	if maps := r.probe.Calls()["Map"]; maps > 2 {
+	if maps := r.probe.Calls()["map"]; r.context.Route() == interop.ZeroCopy && maps != 2 {
 		r.Errorf("a warm frame mapped %d times", maps)
 	}
 }

@@ -1,0 +1,55 @@
+package bench
+
+import (
+	"testing"
+	"time"
+
+	"github.com/go-cugl/cugl/cudamem"
+	dt "github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/internal/interoptest"
+	"github.com/go-cugl/cugl/scene"
+	"github.com/go-gl/gl/v4.3-core/gl"
+)
+
+// BenchmarkIsosurface times extracting the surface of a 512³ float32 bonsai at a
+// new value every frame, from 40.5 to 51.5: the map, the kernels, the unmap and
+// glFinish, but no drawing. The target is 2 ms. The live figure also replaces
+// every voxel first.
+func BenchmarkIsosurface(b *testing.B) {
+	c, s := interoptest.Card(b)
+	st := newStudio(b, c, s, fullHD)
+	defer st.close()
+	voxels, size := enlarged[float32](b, s, "bonsai", 2, 0)
+	v := dt.Must(st.scene.AddVolume(scene.VolumeOptions{Size: size, Style: scene.Style{Mode: scene.Hidden}}))
+	surface := dt.Must(st.scene.AddIsosurface(scene.IsosurfaceOptions{Volume: v}))
+	dt.Check(b, v.Update(s, voxels))
+
+	var triangles [views]int
+	extract := func(source cudamem.Memory) float64 {
+		return perView(9, func(view int) time.Duration {
+			start := time.Now()
+			if source != nil {
+				dt.Check(b, v.Update(s, source))
+			}
+			dt.Check(b, surface.SetStyle(scene.IsosurfaceStyle{Value: 40.5 + float64(view)}))
+			triangles[view] = dt.Must(surface.Triangles(s))
+			dt.Check(b, s.Sync())
+			gl.Finish()
+			return time.Since(start)
+		})
+	}
+	b.ReportMetric(extract(nil), "extract-ms")
+	still := triangles
+	b.ReportMetric(extract(voxels), "live-extract-ms")
+	if triangles != still || triangles[0] == triangles[views-1] {
+		b.Errorf("the triangles by value were %v, and %v when live", still, triangles)
+	}
+	mean := 0.0
+	for _, n := range triangles {
+		mean += float64(n) / views
+	}
+	b.ReportMetric(mean/1e6, "Mtriangles")
+	b.ReportMetric(st.wholeFrames(1, nil), "draw-ms")
+	st.checkDrawn()
+	b.ReportMetric(0, "ns/op")
+}
