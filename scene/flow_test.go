@@ -66,7 +66,7 @@ func rotationGivesCircles(r *rig) {
 					worst = max(worst, widen3(v.Vec3()).Sub(mgl64.Vec3{11 + radii[i]*cos, 9 + radii[i]*sin, 1}).Len(), math.Abs(float64(v[3])-radii[i]/2))
 				}
 				r.near(name+": a circle's vertex count", float64(len(strip)), 101, 0)
-				r.near(name+": its worst miss in position or speed", worst, 0, 0.01) // a second-order method misses by 0.1
+				r.near(name+": its worst miss in position or speed", worst, 0, 0.01)
 			}
 		}
 	}

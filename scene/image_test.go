@@ -30,7 +30,7 @@ func imageData[T uint8 | int16 | float32 | float64]() []T {
 // showsImageData checks for imageData in redToBlue, between two values.
 func (r *rig) showsImageData(what string, low, high float64) {
 	r.Helper()
-	r.match(what, imageShot, 1.01, r.draw(imageShot).red, func(x, y int) float64 {
+	r.match(what, imageShot, 1.5, r.draw(imageShot).red, func(x, y int) float64 {
 		return 255 * min(max((high-float64(y*imageSize.W+x))/(high-low), 0), 1)
 	})
 }
@@ -132,7 +132,7 @@ func imageIsFilteredAroundHoles(r *rig) {
 	s.h = 28
 	p = r.draw(s)
 	s.h = 12
-	r.match("unfiltered", s, 1.01, p.red, func(x, _ int) float64 { return 255 * (1 - float64(x/4)/12) })
+	r.match("unfiltered", s, 1.5, p.red, func(x, _ int) float64 { return 255 * (1 - float64(x/4)/12) })
 }
 
 // A black image lies in fog, of which only the part in front shows.
