@@ -149,8 +149,8 @@ func (p *Points) rasterise(f *frame, source *columns, window dotWindow) error {
 	}
 	for end := firstRound * pixels; ; end *= roundGrowth {
 		params.first, params.end = params.end, min(end, source.count())
-		threads := min(params.end-params.first, 2*rasterThreads*p.scene.device.Properties().Processors)
-		err := source.launch(stream, "rasterise", core.Over(threads).Block(rasterThreads), params, r.keys, r.farthest)
+		grid := p.scene.striding(params.end - params.first).Block(rasterThreads)
+		err := source.launch(stream, "rasterise", grid, params, r.keys, r.farthest)
 		if err != nil || params.end == source.count() {
 			return err
 		}

@@ -121,8 +121,7 @@ func (b *vertexBuffer) adopt(stream *cudamem.Stream, source *columns) error {
 	if err := cudamem.View[uint32](b.ranks).Fill(stream, 0); err != nil {
 		return err
 	}
-	threads := min(source.count(), 2048*b.scene.device.Properties().Processors)
-	if err := source.launch(stream, "measure", core.Over(threads), b.ranks); err != nil {
+	if err := source.launch(stream, "measure", b.scene.striding(source.count()), b.ranks); err != nil {
 		return err
 	}
 	if err := inner(stream).Copy(core.Region(cudamem.Host(b.hostRanks[:])), b.ranks); err != nil {
@@ -141,6 +140,15 @@ func (b *vertexBuffer) adopt(stream *cudamem.Stream, source *columns) error {
 		b.fit(extent(3))
 	}
 	return nil
+}
+
+// striding is the grid for a kernel whose threads loop over n elements. The CPU
+// runs each thread to its end, so there long strides would waste the cache.
+func (s *Scene) striding(n int) core.Grid {
+	if p := s.device.Properties(); p.CUDA {
+		return core.Over(min(n, 2048*p.Processors))
+	}
+	return core.Over((n + 3) / 4)
 }
 
 // boundsIn is the world's box around the first vertices that were measured.

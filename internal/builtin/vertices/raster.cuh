@@ -111,5 +111,5 @@ __global__ void find_farthest(const Window window, const Key *keys, unsigned sho
     Key most = 0;
     for (int y = bottom; y < min(bottom + (1 << shift[1]), window.size[1]); y++)
         for (int x = left; x < min(left + (1 << shift[0]), window.size[0]); x++) most = max(most, keys[y * window.size[0] + x]);
-    farthest[tile] = most == empty ? last_level : Leveller(window)(window.depth(most));
+    farthest[tile] = most == empty ? last_level : Leveller(window)(window.depth(most)) + 1; // one spare, for rounding
 }
