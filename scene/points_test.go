@@ -85,12 +85,12 @@ func (r *rig) showsPoints(what string, points []mgl32.Vec4) {
 
 func pointsComeInEveryLayout(r *rig) {
 	type particle struct {
-		velocity [3]float64
-		id       int16
-		rgba     [4]uint8
-		single   [3]float32
-		double   [4]float64
-		color    mgl32.Vec4
+		_      [3]float64
+		id     int16
+		rgba   [4]uint8
+		single [3]float32
+		double [4]float64
+		color  mgl32.Vec4
 	}
 	type tinted struct {
 		position [3]float32
@@ -340,6 +340,13 @@ func warmPointsAreCheap(r *rig) {
 	for _, shape := range pointShapes {
 		layers = append(layers, r.addPoints(flatPoints(shape), pointRow(16)))
 		ok(r.addPoints(flatPoints(shape), nil).Bind(r.stream, valuedByW(memory)))
+	}
+	buffer, view := must(interop.NewBuffer[mgl32.Vec4](r.context, 4, interop.ReadOnly)), cudamem.View[mgl32.Vec4]{}
+	for _, shape := range pointShapes {
+		ok(r.addPoints(flatPoints(shape), nil).BindBuffers(r.stream, func(m interop.Mapping) Vertices {
+			view = buffer.View(m)
+			return Vertices{Positions: &view}
+		}, buffer))
 	}
 	r.draw(pointsShot)
 	count := 0
