@@ -110,7 +110,7 @@ func (s *Scene) release() error {
 // Draw draws every layer into the bound framebuffer and viewport, with matrices
 // as the host's own shaders use them. Colours are blended as premultiplied, and
 // are not converted for an sRGB framebuffer: they are display values already.
-// Slices and isosurfaces write depth.
+// Opaque layers write depth.
 func (s *Scene) Draw(stream *cudamem.Stream, view, projection mgl32.Mat4) error {
 	if err := s.check(); err != nil {
 		return failed("draw", err)
