@@ -10,7 +10,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 )
 
-// Coloring is how [Vertices] without Colors of their own get one.
+// Coloring gives a colour to [Vertices] that have no Colors of their own.
 type Coloring struct {
 	// Color is the RGBA, not premultiplied, of vertices that have no value or
 	// whose value is NaN. It defaults to a pale blue.
@@ -18,7 +18,7 @@ type Coloring struct {
 	// Colors maps values to colours. It defaults to viridis.
 	Colors Colormap
 	// Range is the values at the ends of Colors. If zero, it is fitted once, to
-	// the first finite values that are not all equal.
+	// the first finite values that are not all equal, and again after Refit.
 	Range [2]float64
 }
 

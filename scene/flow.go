@@ -145,6 +145,7 @@ func (l *Lines) trace(stream *cudamem.Stream, kernel string, field core.Region, 
 		return err
 	}
 	l.strip, l.arrows = int(t.vertices), kernel == "arrows"
+	b.dropStale()
 	b.count, b.measured = count, true
 	b.low, b.high = mgl64.Vec3{-0.5, -0.5, -0.5}, mgl64.Vec3{float64(size[0]) - 0.5, float64(size[1]) - 0.5, float64(size[2]) - 0.5}
 

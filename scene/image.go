@@ -94,11 +94,8 @@ func (im *Image) Model() mgl32.Mat4 { return orZero(im).model }
 
 // SetModel moves the image.
 func (im *Image) SetModel(model mgl32.Mat4) error {
-	p, err := newPlacement(model, 0.5)
-	if err = cmp.Or(im.check(), err); err == nil {
-		im.placement = p
-	}
-	return failed("set model", err)
+	im = orZero(im)
+	return im.move(&im.placement, model)
 }
 
 // Style is a copy of the style as it was set, with no default filled in.

@@ -43,7 +43,8 @@ func (s *IsosurfaceStyle) check() error {
 // voxels that are NaN or infinite.
 //
 // Only its first frame waits for the device. If the surface later grows by more
-// than a quarter at once, part of it may be missing for a frame or two.
+// than a quarter at once, part of it may be missing for a frame or two, unless
+// [Scene.Settle] comes before the Draw.
 type Isosurface struct {
 	member
 	volume     *Volume
@@ -82,7 +83,7 @@ func (s *Scene) AddIsosurface(opts IsosurfaceOptions) (*Isosurface, error) {
 
 func (i *Isosurface) check() error { return orZero(i).member.check() }
 
-// Style is the style as it was set.
+// Style is the style as it was set, with no default filled in.
 func (i *Isosurface) Style() IsosurfaceStyle { return orZero(i).style }
 
 // SetStyle changes the value or the look. A bad style changes nothing.
@@ -105,6 +106,18 @@ func (i *Isosurface) Triangles(stream *cudamem.Stream) (int, error) {
 		return 0, failed("extract isosurface", err)
 	}
 	return i.extraction.needed, nil
+}
+
+// Settle makes the next Draw exact, for a frame that will be saved: it brings
+// every [Isosurface] up to date and waits for it. Call it after the updates.
+func (s *Scene) Settle(stream *cudamem.Stream) error {
+	err := s.check()
+	for _, l := range orZero(s).layers {
+		if i, ok := l.(*Isosurface); ok && err == nil {
+			err = i.complete(stream)
+		}
+	}
+	return failed("settle", err)
 }
 
 // WritePLY writes the whole surface as binary PLY, in world coordinates, with

@@ -13,6 +13,39 @@ import (
 
 func TestManyLayers(t *testing.T) { each(t, manyLayersShareTwoMaps, manyLayersKeepOddState) }
 
+func TestVertexLayersRefitAlike(t *testing.T) { each(t, vertexLayersRefitAlike) }
+
+func vertexLayersRefitAlike(r *rig) {
+	type fitted interface {
+		layer
+		Range() [2]float64
+		Refit()
+	}
+	points, mesh, lines := must(r.scene.AddPoints(PointsOptions{})), must(r.scene.AddMesh(MeshOptions{})), must(r.scene.AddLines(LinesOptions{}))
+	update := func(top float32) {
+		v := Vertices{Positions: cudamem.Host([]mgl32.Vec3{{}, {1, 0, 0}, {0, top, 0}}), Values: cudamem.Host([]float32{0, 1, top})}
+		ok(points.Update(r.stream, v), mesh.Update(r.stream, v, nil), lines.UpdateStrips(r.stream, v, 0))
+	}
+	all := []fitted{points, mesh, lines}
+	reach := func(when string, top float64) {
+		for _, l := range all {
+			b, known := l.bounds()
+			if l.Range() != [2]float64{0, top} || !known || mgl32.Abs(b.Max.Y()-float32(top)) > 0.1 {
+				r.Errorf("%s, %T has the range %v and the bounds %v, want both to end at %g", when, l, l.Range(), b, top)
+			}
+		}
+	}
+	update(2)
+	update(5)
+	reach("after a second update", 2)
+	for _, l := range all {
+		l.Refit()
+	}
+	reach("between Refit and an update", 2)
+	update(9)
+	reach("after Refit and an update", 9)
+}
+
 // liveLayers is one layer of each kind, and a frame that updates and draws them all.
 type liveLayers struct {
 	points  *Points

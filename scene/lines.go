@@ -104,11 +104,8 @@ func (l *Lines) Model() mgl32.Mat4 { return orZero(l).model }
 
 // SetModel moves the lines.
 func (l *Lines) SetModel(model mgl32.Mat4) error {
-	p, err := newPlacement(model, 0)
-	if err = cmp.Or(l.check(), err); err == nil {
-		l.placement = p
-	}
-	return failed("set model", err)
+	l = orZero(l)
+	return l.move(&l.placement, model)
 }
 
 // Style is a copy of the style as it was set, with no default filled in.
@@ -128,11 +125,9 @@ func (l *Lines) SetStyle(style LineStyle) error {
 // Range is the values, or speeds, at the ends of the colour map.
 func (l *Lines) Range() [2]float64 { return orZero(l).vertices.valueRange() }
 
-// Refit has the next update measure the bounds and any automatic range again.
-func (l *Lines) Refit() {
-	b := &orZero(l).vertices
-	b.measured, b.fitted = false, [2]float64{}
-}
+// Refit has the next update measure the bounds and any automatic range again,
+// which waits for the stream.
+func (l *Lines) Refit() { orZero(l).vertices.stale = true }
 
 // Close removes the lines from the scene.
 func (l *Lines) Close() error { return orZero(l).leave(l, func() error { return l.vertices.close() }) }

@@ -30,7 +30,8 @@ type MeshStyle struct {
 }
 
 // Mesh is triangles, lit from both sides with normals that the device works out.
-// It draws nothing until it has been updated.
+// It draws nothing until it has been updated. The first update measures the bounds
+// and a range that the style lacks, and waits for the stream; see [Mesh.Refit].
 type Mesh struct {
 	member
 	placement
@@ -157,14 +158,11 @@ func (m *Mesh) Model() mgl32.Mat4 { return orZero(m).model }
 
 // SetModel moves the mesh.
 func (m *Mesh) SetModel(model mgl32.Mat4) error {
-	p, err := newPlacement(model, 0)
-	if err = cmp.Or(m.check(), err); err == nil {
-		m.placement = p
-	}
-	return failed("set model", err)
+	m = orZero(m)
+	return m.move(&m.placement, model)
 }
 
-// Style is a copy of the style as it was set.
+// Style is a copy of the style as it was set, with no default filled in.
 func (m *Mesh) Style() MeshStyle {
 	m = orZero(m)
 	return MeshStyle{m.vertices.coloring.clone(), m.wireframe, m.unlit}
@@ -184,6 +182,10 @@ func (m *Mesh) SetStyle(style MeshStyle) error {
 
 // Range is the values at the ends of the colour map.
 func (m *Mesh) Range() [2]float64 { return orZero(m).vertices.valueRange() }
+
+// Refit has the next update measure the bounds and any automatic range again,
+// which waits for the stream.
+func (m *Mesh) Refit() { orZero(m).vertices.stale = true }
 
 // Close removes the mesh from the scene.
 func (m *Mesh) Close() error { return orZero(m).leave(m, m.free) }

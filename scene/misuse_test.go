@@ -29,6 +29,7 @@ func TestNilAndZeroValues(t *testing.T) {
 	for _, s := range []*Scene{nil, {}} {
 		s.SetHostDepth(false)
 		s.TimeKernels(nil, nil)
+		Refused(t, s.Settle(nil), cudamem.ErrInvalid)
 		for _, err := range []error{
 			Err(s.AddVolume(VolumeOptions{})), Err(s.AddSlice(nil, Plane{})), Err(s.LoadVolume(nil, &volume.File{})), s.Draw(nil, mgl32.Mat4{}, mgl32.Mat4{}),
 		} {

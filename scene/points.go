@@ -43,7 +43,7 @@ type PointsOptions struct {
 // Points is a set of points whose number may change from frame to frame.
 //
 // Their bounds, and a range that the style lacks, are measured by the first
-// update or bind that has any, which waits for the stream.
+// update or bind that has any, which waits for the stream; see [Points.Refit].
 type Points struct {
 	member
 	placement
@@ -224,16 +224,17 @@ func (p *Points) setStyle(style PointStyle) error {
 // Range is the values at the ends of the colour map.
 func (p *Points) Range() [2]float64 { return orZero(p).vertices.valueRange() }
 
+// Refit has the next update measure the bounds and any automatic range again,
+// which waits for the stream. For borrowed points, the next Draw does.
+func (p *Points) Refit() { orZero(p).vertices.stale = true }
+
 // Model takes positions to the world.
 func (p *Points) Model() mgl32.Mat4 { return orZero(p).model }
 
 // SetModel moves the points.
 func (p *Points) SetModel(model mgl32.Mat4) error {
-	placed, err := newPlacement(model, 0)
-	if err = cmp.Or(p.check(), err); err == nil {
-		p.placement = placed
-	}
-	return failed("set model", err)
+	p = orZero(p)
+	return p.move(&p.placement, model)
 }
 
 // Close removes the points from the scene, and gives back what they borrowed.

@@ -27,6 +27,7 @@ type vertexBuffer struct {
 
 	low, high mgl64.Vec3
 	measured  bool
+	stale     bool // the bounds and range serve only until there are vertices to measure
 	ranks     core.Region
 	hostRanks [8]uint32
 }
@@ -115,6 +116,7 @@ func (b *vertexBuffer) columns() columns {
 // adopt follows a source's payload. Until the bounds and any range that the
 // colouring lacks are known, it also measures them, and waits for the stream.
 func (b *vertexBuffer) adopt(stream *cudamem.Stream, source *columns) error {
+	b.dropStale()
 	if b.payload = source.payload; b.measured && !b.wantsFit() {
 		return nil
 	}
@@ -140,6 +142,12 @@ func (b *vertexBuffer) adopt(stream *cudamem.Stream, source *columns) error {
 		b.fit(extent(3))
 	}
 	return nil
+}
+
+func (b *vertexBuffer) dropStale() {
+	if b.stale {
+		b.stale, b.measured, b.fitted = false, false, [2]float64{}
+	}
 }
 
 // striding is the grid for a kernel whose threads loop over n elements. The CPU

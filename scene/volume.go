@@ -54,7 +54,7 @@ type Volume struct {
 	revision int // counts changes to the voxels
 }
 
-// AddVolume adds a volume of zeros.
+// AddVolume adds a volume that has no voxels to show yet.
 func (s *Scene) AddVolume(opts VolumeOptions) (*Volume, error) {
 	v, err := s.addVolume(opts)
 	return v, failed("add volume", err)
@@ -75,7 +75,7 @@ func (s *Scene) addVolume(opts VolumeOptions) (v *Volume, err error) {
 		size:   [3]int{opts.Size.W, opts.Size.H, opts.Size.D}, encoding: e, reduction: 1,
 		slope: slope * e.full, intercept: opts.Intercept - slope*e.bias, style: opts.Style.clone(),
 	}
-	if err := v.place(opts.Model); err != nil {
+	if v.placement, err = newPlacement(opts.Model, 0.5); err != nil {
 		return nil, err
 	}
 	if v.store, err = e.create(s.context, opts.Size); err != nil {
@@ -122,19 +122,8 @@ func (v *Volume) Model() mgl32.Mat4 { return orZero(v).model }
 
 // SetModel moves the volume.
 func (v *Volume) SetModel(model mgl32.Mat4) error {
-	err := v.check()
-	if err == nil {
-		err = v.place(model)
-	}
-	return failed("set model", err)
-}
-
-func (v *Volume) place(model mgl32.Mat4) error {
-	p, err := newPlacement(model, 0.5)
-	if err == nil {
-		v.placement = p
-	}
-	return err
+	v = orZero(v)
+	return v.move(&v.placement, model)
 }
 
 // Style is a copy of the style as it was set, with no default filled in.

@@ -114,6 +114,11 @@ func (v *Viewer) aim() {
 func (v *Viewer) show(last bool) error {
 	v.aim()
 	f := &v.frame
+	if last && v.opts.Output != "" {
+		if err := v.scene.Settle(v.stream); err != nil {
+			return err
+		}
+	}
 	if err := v.surface.begin(f.Width, f.Height, v.background); err != nil {
 		return err
 	}

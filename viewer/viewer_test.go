@@ -95,6 +95,29 @@ func TestCaptureSavesTheLastFrame(t *testing.T) {
 	})
 }
 
+func TestSavedIsosurfaceIsWhole(t *testing.T) {
+	const side = 40
+	distances := make([]float32, side*side*side)
+	for i := range distances {
+		distances[i] = -mgl32.Vec3{float32(i%side) - 19.5, float32(i/side%side) - 19.5, float32(i/side/side) - 19.5}.Len()
+	}
+	eachDevice(t, func(t *testing.T) {
+		v := open(t, Options{Frames: 2, Flat: true})
+		field := devicetest.Must(v.Scene().AddVolume(scene.VolumeOptions{
+			Size: cudamem.Size{W: side, H: side, D: side}, Style: scene.Style{Mode: scene.Hidden},
+		}))
+		ball := devicetest.Must(v.Scene().AddIsosurface(scene.IsosurfaceOptions{Volume: field}))
+		check(t, field.Update(v.Stream(), cudamem.Host(distances)), v.Run(func(f *Frame) error {
+			radius := 2 + 16*float64(f.Index)
+			return ball.SetStyle(scene.IsosurfaceStyle{Value: -radius, Color: mgl32.Vec4{1, 1, 1, 1}, Unlit: true})
+		}))
+		want := math.Pi * 18 * 18 / (side * side) * 48 / 64
+		if share := maintest.Share(maintest.ReadPNG(t, v.opts.Output), isWhite); math.Abs(share-want) > 0.02 {
+			t.Errorf("a ball that has just grown covers %.3f of the picture, want %.3f", share, want)
+		}
+	})
+}
+
 // addWall draws a red wall in front of the top left quarter of the brick, seen from +z.
 func addWall(t *testing.T, v *Viewer) {
 	program := devicetest.Must(render.NewProgram(render.Shaders{
