@@ -65,15 +65,10 @@ func (b *Buffer[T]) allocate(n int) error {
 }
 
 // GL returns the buffer's OpenGL name, or 0 once it is closed.
-func (b *Buffer[T]) GL() uint32 {
-	if b == nil {
-		return 0
-	}
-	return b.name
-}
+func (b *Buffer[T]) GL() uint32 { return orZero(b).name }
 
 // Len returns the number of elements.
-func (b *Buffer[T]) Len() int { return b.length }
+func (b *Buffer[T]) Len() int { return orZero(b).length }
 
 // Upload copies data into the buffer, starting at element offset.
 func (b *Buffer[T]) Upload(offset int, data []T) error {
@@ -94,7 +89,7 @@ func (b *Buffer[T]) Read(offset int, dst []T) error {
 }
 
 func (b *Buffer[T]) checkSpan(offset, n int) error {
-	if err := b.checkUnmapped(glctx.Buffer); err != nil {
+	if err := orZero(b).checkUnmapped(glctx.Buffer); err != nil {
 		return err
 	}
 	if offset < 0 || n > b.length-offset {
@@ -105,7 +100,7 @@ func (b *Buffer[T]) checkSpan(offset, n int) error {
 
 // Resize replaces the contents with n zero elements.
 func (b *Buffer[T]) Resize(n int) error {
-	if err := b.checkUnmapped(glctx.Buffer); err != nil {
+	if err := orZero(b).checkUnmapped(glctx.Buffer); err != nil {
 		return failed("resize buffer", err)
 	}
 	err := b.allocate(n)

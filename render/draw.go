@@ -93,7 +93,10 @@ func (p *Program) draw(d *Draw, attributes []Attribute) error {
 		return err
 	}
 	indices, indirect, err := p.checkBuffers(d, attributes)
-	if err = cmp.Or(err, p.checkResources(), checkTarget(p.ctx)); err != nil || d.Count == 0 {
+	if err = cmp.Or(err, p.checkResources()); err != nil {
+		return err
+	}
+	if err = cmp.Or(checkTarget(p.ctx), p.checkFeedback()); err != nil || d.Count == 0 {
 		return err
 	}
 

@@ -66,6 +66,7 @@ func newFramebuffer(opts FramebufferOptions) (*Framebuffer, error) {
 	if f.depth != 0 {
 		gl.GenRenderbuffers(1, &f.depthBuffer)
 	}
+	color.framebuffer = cmp.Or(f.resolved, f.name)
 	if err := f.attach(); err != nil {
 		f.free()
 		return nil, err
@@ -75,7 +76,7 @@ func newFramebuffer(opts FramebufferOptions) (*Framebuffer, error) {
 
 // attach sizes the renderbuffers like the texture and attaches everything.
 func (f *Framebuffer) attach() error {
-	defer f.ctx.BindFramebuffer(gl.DRAW_FRAMEBUFFER, cmp.Or(f.resolved, f.name)).Restore()
+	defer f.ctx.BindFramebuffer(gl.DRAW_FRAMEBUFFER, f.color.framebuffer).Restore()
 	gl.FramebufferTexture2D(gl.DRAW_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, f.color.name, 0)
 	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, f.name)
 	if f.sampleBuffer != 0 {
@@ -96,7 +97,7 @@ func (f *Framebuffer) attachRenderbuffer(attachment, name uint32, format Format)
 }
 
 func (f *Framebuffer) check() error {
-	if err := f.object.check(); err != nil {
+	if err := orZero(f).object.check(); err != nil {
 		return err
 	}
 	_, err := sourceName(f.ctx, glctx.Texture, f.color)
@@ -104,14 +105,17 @@ func (f *Framebuffer) check() error {
 }
 
 // GL returns the framebuffer's OpenGL name, or 0 once it is closed.
-func (f *Framebuffer) GL() uint32 { return f.name }
+func (f *Framebuffer) GL() uint32 { return orZero(f).name }
 
 // Size returns the size in pixels.
-func (f *Framebuffer) Size() (width, height int) { return f.color.width, f.color.height }
+func (f *Framebuffer) Size() (width, height int) {
+	width, height, _ = f.Color().Size()
+	return width, height
+}
 
 // Color returns the colour texture, which the framebuffer resizes and closes.
 // With multisampling it has the picture as of the last Resolve.
-func (f *Framebuffer) Color() *Texture { return f.color }
+func (f *Framebuffer) Color() *Texture { return orZero(f).color }
 
 // Resize changes the size and leaves the contents undefined. The present size
 // changes nothing, so it can be called every frame. Bind afterwards.
@@ -165,7 +169,7 @@ func (f *Framebuffer) resolve() error {
 
 // resolvePicture is resolve for callers that need colours, not integers.
 func (f *Framebuffer) resolvePicture() error {
-	if isInteger(f.color.info.Class) {
+	if isInteger(orZero(f.Color()).info.Class) {
 		return fmt.Errorf("%w: %v holds integers: use ReadTexture on Color", ErrFormat, f.color.format)
 	}
 	return f.resolve()

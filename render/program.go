@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
@@ -41,7 +42,7 @@ type Program struct {
 	// geometryInput is the primitive that the geometry shader takes, if there is one.
 	geometryInput int32
 
-	onDisk  bool
+	dir     string // the working directory at OpenProgram; empty for other programs
 	watcher *filewatch.Watcher
 }
 
@@ -60,7 +61,21 @@ func LoadProgram(fsys fs.FS, paths Shaders) (*Program, error) {
 
 // OpenProgram compiles files on disk, which Watch can then follow.
 func OpenProgram(paths Shaders) (*Program, error) {
-	return newProgram(&Program{shaders: paths, read: os.ReadFile, onDisk: true})
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, failed("create program", err)
+	}
+	p := &Program{shaders: paths, dir: dir}
+	p.read = func(path string) ([]byte, error) { return os.ReadFile(p.locate(path)) }
+	return newProgram(p)
+}
+
+// locate keeps a relative path's meaning when the working directory changes.
+func (p *Program) locate(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return p.dir + string(filepath.Separator) + path
 }
 
 func newProgram(p *Program) (_ *Program, err error) {
@@ -134,7 +149,9 @@ func (p *Program) build() error {
 }
 
 // GL returns the program's OpenGL name, which Reload changes, or 0 once it is closed.
-func (p *Program) GL() uint32 { return p.name }
+func (p *Program) GL() uint32 { return orZero(p).name }
+
+func (p *Program) check() error { return orZero(p).object.check() }
 
 // Dispatch runs a compute program over x by y by z work groups. Later OpenGL
 // commands see what it wrote.

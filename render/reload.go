@@ -1,7 +1,8 @@
 package render
 
 import (
-	"errors"
+	"fmt"
+	"io/fs"
 
 	"github.com/go-cugl/cugl/internal/filewatch"
 )
@@ -11,11 +12,12 @@ func (p *Program) Watch() error {
 	if err := p.check(); err != nil || p.watcher != nil {
 		return failed("watch program", err)
 	}
-	if !p.onDisk {
-		return failed("watch program", errors.New("it has no files on disk: create it with OpenProgram"))
+	if p.dir == "" {
+		return failed("watch program", fmt.Errorf("%w: it has no files on disk: create it with OpenProgram", fs.ErrInvalid))
 	}
 	var err error
-	p.watcher, err = filewatch.New(p.shaders.Vertex, p.shaders.Geometry, p.shaders.Fragment, p.shaders.Compute)
+	s := p.shaders
+	p.watcher, err = filewatch.New(p.locate(s.Vertex), p.locate(s.Geometry), p.locate(s.Fragment), p.locate(s.Compute))
 	return failed("watch program", err)
 }
 

@@ -30,7 +30,7 @@ var (
 	ErrRange       = errors.New("out of range")      // a size, count or offset
 	ErrFormat      = errors.New("unsuitable format") // a texture format or element type
 	ErrInput       = errors.New("bad shader input")  // a missing or mistyped uniform, texture, block or attribute
-	ErrFramebuffer = errors.New("cannot draw there") // the framebuffer is absent or incomplete
+	ErrFramebuffer = errors.New("cannot draw there") // the framebuffer is absent, incomplete or misused
 	ErrMemory      = errors.New("out of GPU memory") // the driver refused an allocation
 )
 
@@ -49,6 +49,14 @@ type TextureSource interface {
 type object struct {
 	ctx  *glctx.Context
 	name uint32 // 0 once closed
+}
+
+// orZero lets a nil object behave as a closed one.
+func orZero[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
 }
 
 func (o *object) owner() *glctx.Context { return o.ctx }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -115,6 +116,19 @@ func (p *Program) checkResources() error {
 	return nil
 }
 
+// checkFeedback refuses to sample the framebuffer that is being drawn into,
+// which OpenGL leaves undefined. It follows a successful checkResources.
+func (p *Program) checkFeedback() error {
+	for i := range p.textures {
+		slot := &p.textures[i]
+		t, ours := slot.source.(*Texture)
+		if ours && !slot.kind.image && t.framebuffer != 0 && t.framebuffer == uint32(p.ctx.Int(gl.DRAW_FRAMEBUFFER_BINDING)) {
+			return fmt.Errorf("%w: %q samples the bound framebuffer: bind another", ErrFramebuffer, slot.name)
+		}
+	}
+	return nil
+}
+
 // glslPrefix starts the names of the sampler and image types that read a class.
 var glslPrefix = map[glformat.Class]string{glformat.Int: "i", glformat.Uint: "u"}
 
@@ -141,6 +155,11 @@ func (s *textureSlot) check(ctx *glctx.Context) (err error) {
 
 // bufferSize returns the name and size in bytes of a buffer that ctx may use now.
 func bufferSize(ctx *glctx.Context, source BufferSource) (name uint32, size int, err error) {
+	// Each kind of object has its own names, so another kind's may be some buffer's too.
+	switch source.(type) {
+	case TextureSource, *Framebuffer, *Program:
+		return 0, 0, fmt.Errorf("%w: a %v is not a buffer", ErrInput, reflect.TypeOf(source))
+	}
 	if name, err = sourceName(ctx, glctx.Buffer, source); err != nil {
 		return 0, 0, err
 	}

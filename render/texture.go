@@ -26,6 +26,7 @@ type Texture struct {
 	format               Format
 	info                 glformat.Format
 	width, height, depth int
+	framebuffer          uint32 // the one that it is the colour of, if any
 }
 
 // NewTexture creates a texture with undefined contents.
@@ -115,24 +116,25 @@ func (t *Texture) allocate(width, height, depth int) error {
 func (t *Texture) parameter(pname uint32) int { return int(t.ctx.TextureInt(t.target, t.name, pname)) }
 
 // GL returns the texture's OpenGL name, or 0 once it is closed.
-func (t *Texture) GL() uint32 {
-	if t == nil {
-		return 0
-	}
-	return t.name
-}
+func (t *Texture) GL() uint32 { return orZero(t).name }
 
 // Target returns GL_TEXTURE_2D or GL_TEXTURE_3D.
-func (t *Texture) Target() uint32 { return t.target }
+func (t *Texture) Target() uint32 { return orZero(t).target }
 
 // Size returns the size in texels. A 2D texture's depth is 0.
-func (t *Texture) Size() (width, height, depth int) { return t.width, t.height, t.depth }
+func (t *Texture) Size() (width, height, depth int) {
+	t = orZero(t)
+	return t.width, t.height, t.depth
+}
 
 // Resize changes the size and leaves the contents undefined. A 2D texture's
 // depth must be 0.
 func (t *Texture) Resize(width, height, depth int) error {
-	if err := t.checkUnmapped(glctx.Texture); err != nil {
+	if err := orZero(t).checkUnmapped(glctx.Texture); err != nil {
 		return failed("resize texture", err)
+	}
+	if t.framebuffer != 0 {
+		return failed("resize texture", fmt.Errorf("%w: it is a framebuffer's colour: resize the Framebuffer", ErrFramebuffer))
 	}
 	return failed("resize texture", t.allocate(width, height, depth))
 }
@@ -157,10 +159,7 @@ func ReadTexture[T any](t *Texture, dst []T) error {
 }
 
 func checkTexels[T any](t *Texture, data []T) error {
-	if t == nil {
-		return ErrClosed
-	}
-	if err := cmp.Or(t.checkUnmapped(glctx.Texture), checkElement[T]()); err != nil {
+	if err := cmp.Or(orZero(t).checkUnmapped(glctx.Texture), checkElement[T]()); err != nil {
 		return err
 	}
 	size, texel := sizeOf[T](), t.info.Channels*t.info.ChannelBytes
