@@ -14,8 +14,6 @@ import (
 	"github.com/go-cugl/cugl/internal/driver"
 )
 
-var errNoSource = errors.New("the CPU device needs source, not PTX or a cubin alone; load the .cu file, or what cuglgen makes of it")
-
 // Load loads CUDA source, PTX, a cubin, or the output of cuglgen. Messages
 // call it by name. Source is compiled once and then cached on disk.
 func Load[Data string | []byte](d *cudamem.Device, name string, data Data) (*Module, error) {
@@ -91,7 +89,7 @@ func (c *code) load(d *core.Device) (m *core.Module, err error) {
 	p := d.Properties()
 	switch {
 	case !p.CUDA && c.source.Name == "":
-		return nil, ErrNoSource
+		return nil, fmt.Errorf("%w, not PTX or a cubin alone; load the .cu file, or what cuglgen makes of it", ErrNoSource)
 	case !p.CUDA:
 		library, err := compile.ForCPU(c.source)
 		if err != nil {

@@ -29,6 +29,10 @@ type build struct {
 // It always compiles, and ignores PTX that lies beside the file.
 func Watch(d *cudamem.Device, path string) (*Module, error) {
 	m := &Module{name: filepath.Base(path), kernels: map[string]*Kernel{}}
+	path, err := filepath.Abs(path) // the working directory may change before a reload
+	if err != nil {
+		return nil, m.failed("watch", err)
+	}
 	files, err := filewatch.New(path)
 	if err != nil {
 		return nil, m.failed("watch", err)

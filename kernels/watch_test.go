@@ -50,16 +50,7 @@ func TestWatchReloadsOnSave(t *testing.T) {
 			Check(t, <-stopped)
 		}()
 
-		save := func(path, text string) error {
-			Check(t, atomicfile.WriteBytes(path, []byte(text)))
-			for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-				if swapped, err := m.Reload(); swapped || err != nil {
-					return err
-				}
-			}
-			t.Fatalf("saving %s was never noticed", path)
-			return nil
-		}
+		save := func(path, text string) error { return saveAndReload(t, m, path, text) }
 		Check(t, save(path, offsetSource(2)))
 		checkOffset(t, s, k, 2)
 
@@ -74,4 +65,29 @@ func TestWatchReloadsOnSave(t *testing.T) {
 		Check(t, save(filepath.Join(filepath.Dir(path), header), "#define AMOUNT 3\n"))
 		checkOffset(t, s, k, 3)
 	})
+}
+
+func TestWatchSurvivesChdir(t *testing.T) {
+	d := Must(cudamem.Open(cudamem.Options{Name: "cpu"}))
+	defer d.Close()
+	dir := t.TempDir()
+	t.Chdir(dir)
+	Check(t, os.WriteFile("live.cu", []byte(offsetSource(1)), 0o600))
+	m := Must(kernels.Watch(d, "live.cu"))
+	defer m.Close()
+	t.Chdir(t.TempDir())
+	Check(t, saveAndReload(t, m, filepath.Join(dir, "live.cu"), offsetSource(2)))
+	checkOffset(t, Must(d.NewStream()), Must(m.Kernel("offset")), 2)
+}
+
+func saveAndReload(t *testing.T, m *kernels.Module, path, text string) error {
+	t.Helper()
+	Check(t, atomicfile.WriteBytes(path, []byte(text)))
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if swapped, err := m.Reload(); swapped || err != nil {
+			return err
+		}
+	}
+	t.Fatalf("saving %s was never noticed", path)
+	return nil
 }

@@ -19,6 +19,7 @@ import (
 var (
 	ErrCompile    = errors.New("compilation failed")
 	ErrNoCompiler = errors.New("no compiler")
+	ErrNoSource   = errors.New("the CPU device needs source")
 	ErrStale      = errors.New("stale PTX")
 	ErrFormat     = errors.New("unreadable kernel file")
 )
