@@ -3,7 +3,7 @@
 // CPU device, and links no OpenGL.
 //
 // Memory knows its element type, size and pitch. Positions and sizes are in
-// elements; bytes appear only in [Adopt] and [Field]. New memory is zeroed.
+// elements; only [Adopt] and [Field] take bytes. New memory is zeroed.
 //
 // Every function may be called from any goroutine, and leaves the thread's
 // current CUDA context as it was. A call that is refused writes nothing, and

@@ -41,7 +41,7 @@ func (s *Stream) Record(e *Event) error { return failed("record", s.core().Recor
 // Wait makes later work wait for what e stands for now. The caller does not wait.
 func (s *Stream) Wait(e *Event) error { return failed("wait", s.core().Wait(e.core())) }
 
-// Close waits for the stream's work and destroys it.
+// Close waits for the stream's work and destroys it, unless it was adopted.
 func (s *Stream) Close() error { return failed("close stream", s.core().Close()) }
 
 // Event is a point in a stream. One that was never recorded counts as reached.

@@ -76,8 +76,8 @@ func (v View[T]) Pointer() (uintptr, error) {
 	return uintptr(p), failed("pointer", err)
 }
 
-// Fill queues setting every element to value. The view must be on the stream's
-// device, or be mapped pinned memory.
+// Fill queues setting every element to value. The view must be in the stream's
+// context, or be [Mapped] pinned memory.
 func (v View[T]) Fill(s *Stream, value T) error {
 	return failed("fill", s.core().Fill(core.Region(v), unsafe.Slice((*byte)(unsafe.Pointer(&value)), unsafe.Sizeof(value))))
 }
