@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -43,8 +44,11 @@ func TestTwoBodiesKeepTheirEnergy(t *testing.T) {
 func TestGalaxiesEvolve(t *testing.T) {
 	maintest.Each(t, func(t *testing.T, env maintest.Env) {
 		env = env.With("DISPLAY=")
-		first := env.Picture(t, "-size", "320x180", "-bodies", "4096")
-		later := env.Picture(t, "-size", "320x180", "-bodies", "4096", "-frames", "30")
+		small := []string{"-size", "320x180", "-bodies", "4096"}
+		if slices.Contains(env, "CUGL_ROUTE=") && slices.Contains(env, "CUGL_DEVICE=cuda") {
+			small = nil // a card's best route runs it as users do
+		}
+		first, later := env.Picture(t, small...), env.Picture(t, append(small, "-frames", "30")...)
 		warm := maintest.Share(later, func(r, _, b int) bool { return r > b+30 })
 		cool := maintest.Share(later, func(r, _, b int) bool { return b > r+30 })
 		if moved := maintest.Changed(first, later); min(warm, cool) < 0.01 || warm+cool > 0.5 || moved < 0.03 {
