@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"image"
-	"slices"
 	"time"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -57,21 +56,24 @@ func (*onScreen) begin(width, height int, background mgl32.Vec4) error {
 	return cmp.Or(render.BindWindow(width, height), render.ClearWindow(background))
 }
 
-func (*onScreen) read(width, height int) (*image.RGBA, error) {
+// read blits first, because glReadPixels need not average a window's samples.
+func (*onScreen) read(width, height int) (img *image.RGBA, err error) {
 	context, err := glctx.Current()
 	if err != nil {
 		return nil, err
 	}
-	defer context.BindFramebuffer(gl.READ_FRAMEBUFFER, 0).Restore()
-	defer context.TightPack().Restore()
-	img := image.NewRGBA(image.Rect(0, 0, width, height))
-	bottomUp := make([]byte, len(img.Pix))
-	gl.ReadPixels(0, 0, int32(width), int32(height), gl.RGBA, gl.UNSIGNED_BYTE, gl.Ptr(bottomUp))
-	end := len(img.Pix)
-	for row := range slices.Chunk(bottomUp, img.Stride) {
-		end -= copy(img.Pix[end-img.Stride:], row)
+	resolved, err := render.NewFramebuffer(render.FramebufferOptions{Width: width, Height: height})
+	if err != nil {
+		return nil, err
 	}
-	return img, nil
+	defer func() { err = cmp.Or(err, resolved.Close()) }()
+	defer context.PlainRaster().Restore()
+	defer context.BindFramebuffer(gl.READ_FRAMEBUFFER, 0).Restore()
+	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, resolved.GL())
+	gl.Disable(gl.SCISSOR_TEST)
+	w, h := int32(width), int32(height)
+	gl.BlitFramebuffer(0, 0, w, h, 0, 0, w, h, gl.COLOR_BUFFER_BIT, gl.NEAREST)
+	return resolved.ReadImage()
 }
 
 // offScreen needs no display, and has no events.

@@ -12,10 +12,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-gl/gl/v4.3-core/gl"
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/internal/glctx"
 	"github.com/go-cugl/cugl/internal/gltest"
 	"github.com/go-cugl/cugl/internal/maintest"
 	"github.com/go-cugl/cugl/render"
@@ -159,6 +161,21 @@ func TestGeometryHidesTheScene(t *testing.T) {
 		}
 		if share := maintest.Share(img, isWhite); math.Abs(share-0.75) > 0.03 {
 			t.Errorf("the brick covers %.3f of the picture, want all but the wall's quarter", share)
+		}
+	})
+}
+
+func TestSavedEdgesAreSmooth(t *testing.T) {
+	inBothPlaces(t, func(t *testing.T, window bool) {
+		v := open(t, Options{Frames: 2, Samples: 4, Window: window})
+		addWall(t, v)
+		v.Camera().Orbit(0.4, 0.4)
+		check(t, v.Run(nil))
+		if devicetest.Must(glctx.Current()).Int(gl.SAMPLES) == 0 {
+			t.Skip("the display has no multisampled windows")
+		}
+		if maintest.Share(maintest.ReadPNG(t, v.opts.Output), func(r, _, _ int) bool { return r > 40 && r < 220 }) == 0 {
+			t.Error("no pixel on the wall's slanted edges is partly covered")
 		}
 	})
 }
