@@ -26,6 +26,7 @@ func nrrdExamples() []example {
 		{name: "text ignores endian", file: replace(head, "little", "big") + "encoding: ascii\n\n" + spell(scan("xyz"))},
 		{name: "as typed on Windows", file: "\ufeffNRRD0004\r\n\r\nType: Unsigned  Short \r\nDIMENSION:3\r\n\r\n" +
 			"sizes:\t5  4 3\r\nEncoding: TEXT\r\n\r\n" + replace(spell(scan("xyz")), " ", ",\r\n")},
+		{name: "numbers after text", file: head + "encoding: text\n\n" + spell(scan("xyz")) + " 1 2"},
 		{name: "CR line ends", file: replace(raw+"byte skip: 1\n\n", "\n", "\r") + "\n" + voxels},
 		{name: "bzip2", file: head + "encoding: bz2\n\n" + bzippedScan},
 		{name: "skips around gzip", file: head + "encoding: gz\nline skip: 2\nbyte skip: 3\n\na\nb\n" + gz("pad"+voxels)},
@@ -67,6 +68,8 @@ func nrrdExamples() []example {
 		{name: "zrl", file: replace(zipped, "gzip", "zrl"), refusal: ErrUnsupported, says: "zrl"},
 		{name: "parallel axes", file: with("space directions: (1,0,0) (2,0,0) (0,0,1)"), refusal: ErrCorrupt, says: "parallel"},
 		{name: "decimal comma", file: with("space: RAS\nspace directions: (1,5,0,0) (0,1,0) (0,0,1)"), refusal: ErrCorrupt, says: "(1,5,0,0)"},
+		{name: "decimal comma in the data", file: replace(head, "ushort", "float") + "encoding: text\n\n0," + spell(scan("xyz")),
+			refusal: ErrCorrupt, says: "decimals with a point"},
 		{name: "bad number", file: head + "encoding: text\n\n70000 " + spell(scan("xyz")), refusal: ErrCorrupt, says: "70000"},
 		{name: "missing data", file: raw + "data file: gone.raw\n", refusal: fs.ErrNotExist, says: "gone.raw"},
 		{name: "data is a folder", file: raw + "data file: .\n", refusal: ErrUnsupported, says: "regular"},

@@ -69,6 +69,11 @@ func (s *stream) readPart(dst []byte, part int, position int64) error {
 		return err
 	}
 	defer s.close()
+	if decoded, ok := s.reader.(readCloser); ok {
+		if numbers, ok := decoded.Reader.(*numberReader); ok {
+			return numbers.checkEnd()
+		}
+	}
 	if !s.checksummed {
 		return nil
 	}

@@ -163,12 +163,29 @@ type numberReader struct {
 	typ     Type
 	value   [8]byte
 	pending []byte
+	commas  bool // one has followed a number
 }
 
 func newNumberReader(in io.Reader, t Type) *numberReader {
-	words := bufio.NewScanner(in)
-	words.Split(scanNumber)
-	return &numberReader{words: words, typ: t}
+	r := &numberReader{words: bufio.NewScanner(in), typ: t}
+	r.words.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, word, err := scanNumber(data, atEOF)
+		r.commas = r.commas || word != nil && advance < len(data) && data[advance] == ','
+		return advance, word, err
+	})
+	return r
+}
+
+// checkEnd follows the last value. Numbers may be left over, but not after
+// commas: a decimal comma splits a value in two, and shifts all the rest.
+func (r *numberReader) checkEnd() error {
+	if !r.commas || !r.words.Scan() {
+		return nil
+	}
+	if _, err := parseValue(r.words.Text(), Float64); err == nil {
+		return corrupt("the data has commas and more numbers than voxels; write decimals with a point")
+	}
+	return nil
 }
 
 // scanNumber splits at white space and commas, and stops at an XML tag.
