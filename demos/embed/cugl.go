@@ -28,7 +28,10 @@ func addEffects(vertexBuffer uint32) (step func(time float32) error, draw func(v
 	density := must(cudamem.NewBuffer[float32](ctx.Device(), size.Len()))
 	layers := must(scene.New(ctx))
 	model := mgl32.Scale3D(2.0/side, 2.0/side, 2.0/side).Mul4(mgl32.Translate3D((1-side)/2.0, (1-side)/2.0, (1-side)/2.0))
-	style := scene.Style{Range: [2]float64{0, 1}, Colors: must(scene.NamedColormap("inferno")), Unlit: true}
+	style := scene.Style{
+		Range: [2]float64{0, 1}, Colors: must(scene.NamedColormap("inferno")), Unlit: true, Step: 1,
+		Opacity: scene.Curve{{At: 0.03}, {At: 0.5, Opacity: 0.2}, {At: 1, Opacity: 0.6}}, // rays skip what is wholly transparent
+	}
 	gas := must(layers.AddVolume(scene.VolumeOptions{Size: size, Model: model, Style: style}))
 
 	step = func(time float32) error {

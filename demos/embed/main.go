@@ -20,8 +20,8 @@ import (
 var (
 	frames = flag.Int("frames", 0, "stop after `N` frames")
 	output = flag.String("o", "", "open no window, and save the last frame as this `PNG`")
-	width  = flag.Int("width", 1280, "the picture's width")
-	height = flag.Int("height", 720, "the picture's height")
+	width  = flag.Int("width", 960, "the picture's width")
+	height = flag.Int("height", 540, "the picture's height")
 )
 
 func init() { runtime.LockOSThread() }
