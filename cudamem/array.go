@@ -2,7 +2,6 @@ package cudamem
 
 import (
 	"github.com/go-cugl/cugl/internal/core"
-	"github.com/go-cugl/cugl/internal/driver"
 )
 
 // Array is a CUDA array: texels in the device's own layout. A kernel takes it
@@ -60,7 +59,7 @@ func (m *Mipmapped[T]) Level(level int) View[T] { return View[T]((*core.Chain)(m
 // NewSampler reads every level, with tex2DLod and its kin. The coordinates
 // must be Normalized.
 func (m *Mipmapped[T]) NewSampler(sampling Sampling) (Sampler, error) {
-	t, err := (*core.Chain)(m).NewSampler(driver.Sampling(sampling))
+	t, err := (*core.Chain)(m).NewSampler(core.SamplingOf(sampling))
 	return Sampler(t), failed("new sampler", err)
 }
 

@@ -6,13 +6,13 @@ import (
 )
 
 // Address says what a [Sampler] reads outside its memory.
-type Address = driver.Address
+type Address uint8
 
 const (
-	Clamp  Address = driver.Clamp  // the nearest edge
-	Border Address = driver.Border // zero
-	Wrap   Address = driver.Wrap   // the texture repeats; needs Normalized
-	Mirror Address = driver.Mirror // it repeats reflected; needs Normalized
+	Clamp  = Address(driver.Clamp)  // the nearest edge
+	Border = Address(driver.Border) // zero
+	Wrap   = Address(driver.Wrap)   // the texture repeats; needs Normalized
+	Mirror = Address(driver.Mirror) // it repeats reflected; needs Normalized
 )
 
 // Sampling says how a [Sampler] reads. The zero value reads the nearest texel
@@ -31,7 +31,7 @@ type Sampler core.Sampler
 // NewSampler reads a whole array, 2D memory from [NewPitched] with tex2D, or a
 // [Buffer] with tex1Dfetch. It is closed with that memory at the latest.
 func NewSampler(m Memory, sampling Sampling) (Sampler, error) {
-	t, err := core.NewSampler(core.RegionOf(m), driver.Sampling(sampling))
+	t, err := core.NewSampler(core.RegionOf(m), core.SamplingOf(sampling))
 	return Sampler(t), failed("new sampler", err)
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
-	"github.com/go-cugl/cugl/internal/driver"
 	"github.com/go-cugl/cugl/internal/glctx"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -131,7 +130,7 @@ func (t *Texture[T]) Array(m Mapping, layer, level int) cudamem.View[T] {
 // Sampler reads what [Texture.Array] would give, for the length of m.
 func (t *Texture[T]) Sampler(m Mapping, layer, level int, sampling cudamem.Sampling) cudamem.Sampler {
 	r := t.base()
-	return r.lendSampler(m, func() (core.Sampler, error) { return r.partSampler(layer, level, driver.Sampling(sampling)) })
+	return r.lendSampler(m, func() (core.Sampler, error) { return r.partSampler(layer, level, core.SamplingOf(sampling)) })
 }
 
 // MipmapSampler reads all levels of a 2D or 3D texture with tex2DLod or
@@ -139,7 +138,7 @@ func (t *Texture[T]) Sampler(m Mapping, layer, level int, sampling cudamem.Sampl
 func (t *Texture[T]) MipmapSampler(m Mapping, sampling cudamem.Sampling) cudamem.Sampler {
 	r := t.base()
 	sampling.Normalized = true
-	return r.lendSampler(m, func() (core.Sampler, error) { return r.chainSampler(driver.Sampling(sampling)) })
+	return r.lendSampler(m, func() (core.Sampler, error) { return r.chainSampler(core.SamplingOf(sampling)) })
 }
 
 // GL is the OpenGL name, or 0 after Close. Resizing keeps it.

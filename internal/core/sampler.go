@@ -118,3 +118,12 @@ func (t Sampler) Close() error {
 	}
 	return t.life.close()
 }
+
+// SamplingOf converts a cudamem.Sampling, which this package cannot name.
+func SamplingOf[Address ~uint8](s struct {
+	Filter               bool
+	Address              Address
+	Normalized, Integers bool
+}) driver.Sampling {
+	return driver.Sampling{Filter: s.Filter, Address: driver.Address(s.Address), Normalized: s.Normalized, Integers: s.Integers}
+}
