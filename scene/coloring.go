@@ -42,7 +42,7 @@ func (c Coloring) check() error {
 // tabulate fills texels with the map from end to end.
 func (c Colormap) tabulate(texels [][4]uint8) {
 	for i := range texels {
-		for channel, share := range c.At(float32(i) / float32(len(texels)-1)).Vec4(1) {
+		for channel, share := range c.at(float32(i) / float32(len(texels)-1)).Vec4(1) {
 			texels[i][channel] = uint8(share*255 + 0.5)
 		}
 	}

@@ -117,7 +117,7 @@ func (t *transfer) integrate(colors Colormap, opacity Curve) {
 		if count > 0 {
 			t.firstVisible = min(t.firstVisible, int32(i))
 		}
-		for c, share := range colors.At(float32(i) / (bins - 1)).Vec4(1) {
+		for c, share := range colors.at(float32(i) / (bins - 1)).Vec4(1) {
 			t.host[i+1][c] = t.host[i][c] + uint32(math.Round(count*float64(min(share, 1))))
 		}
 	}
