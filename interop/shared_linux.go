@@ -37,6 +37,9 @@ func (b *sharedBuffer) allocate(c *Context, e *core.Element, n int) (core.Region
 	if b.memory == 0 {
 		return region, errors.Join(errNotImported, syscall.Close(fd))
 	}
+	// Unless it is dedicated, a buffer smaller than its memory may show other
+	// bytes than CUDA's: on NVIDIA's release 580, some of 1 MiB in 2 read as zeros.
+	b.setDedicated(c)
 	// An import that succeeds takes the descriptor over.
 	dl.Call(c.gl.ProcAddress("glImportMemoryFdEXT"), dl.Int(b.memory), dl.Int(size), dl.Int(opaqueFD), dl.Int(fd))
 	b.buffer = genBuffer()
@@ -59,6 +62,11 @@ func (b *sharedBuffer) allocate(c *Context, e *core.Element, n int) (core.Region
 	return region, err
 }
 
+func (b *sharedBuffer) setDedicated(c *Context) {
+	const dedicated = 0x9581 // GL_DEDICATED_MEMORY_OBJECT_EXT
+	dl.Call(c.gl.ProcAddress("glMemoryObjectParameterivEXT"), dl.Int(b.memory), dl.Int(dedicated), dl.Ref(new(int32(1))))
+}
+
 // announce tells OpenGL that the contents have changed, by moving one byte out
 // and back. Nothing less makes NVIDIA's drop the copy that glGetBufferSubData reads.
 func (b *sharedBuffer) announce(c *Context) {
@@ -71,10 +79,9 @@ func (b *sharedBuffer) announce(c *Context) {
 // imported tells a failed import from a later failure: importing freezes a
 // memory object's parameters. It clears the errors, which are not the host's to find.
 func (b *sharedBuffer) imported(c *Context) bool {
-	const dedicated = 0x9581 // GL_DEDICATED_MEMORY_OBJECT_EXT
 	for i := 0; i < 8 && gl.GetError() != gl.NO_ERROR; i++ {
 	}
-	dl.Call(c.gl.ProcAddress("glMemoryObjectParameterivEXT"), dl.Int(b.memory), dl.Int(dedicated), dl.Ref(new(int32)))
+	b.setDedicated(c)
 	return gl.GetError() != gl.NO_ERROR
 }
 
