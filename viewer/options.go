@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"image"
 	"image/color"
 	"io"
 	"os"
@@ -21,7 +22,7 @@ type Options struct {
 	Title         string      // of the window; default "cugl"
 	Width, Height int         // default 1280 and 720; at most 16384
 	Samples       int         // samples a pixel; 0 turns multisampling off
-	Background    color.Color // default nearly black; its alpha is ignored
+	Background    color.Color // default nearly black; only Capture heeds its alpha
 
 	// Flat is for two dimensions: the camera is orthographic and looks from +z
 	// with +y up, a drag pans, and the wheel zooms about the cursor.
@@ -36,6 +37,9 @@ type Options struct {
 	// Output is a PNG file for the last frame. It fixes [Frame.Dt] at 1/60 s, and
 	// opens no window unless Window is set.
 	Output string
+	// Capture takes the place of an Output: each Run sets it to its last frame, in
+	// new pixels of premultiplied colour. It cannot go with an Output or a Window.
+	Capture *image.RGBA
 	// Window keeps the window although there is an Output.
 	Window bool
 
@@ -55,8 +59,8 @@ func (o *Options) BindFlags(flags *flag.FlagSet) {
 }
 
 func (o Options) withDefaults() Options {
-	o.Width, o.Height = cmp.Or(o.Width, 1280), cmp.Or(o.Height, 720)
-	o.Window = o.Window || o.Output == ""
+	o.Width, o.Height = cmp.Or(o.Width, picture.DefaultWidth), cmp.Or(o.Height, picture.DefaultHeight)
+	o.Window = o.Window || !o.keepsFrame()
 	if !o.Window {
 		o.Frames = cmp.Or(o.Frames, 1)
 	}
@@ -69,10 +73,16 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
+// keepsFrame is whether the last frame is read back.
+func (o Options) keepsFrame() bool { return o.Output != "" || o.Capture != nil }
+
 func (o Options) check() error {
 	err := picture.CheckSize(o.Width, o.Height)
 	if o.Frames < 0 {
 		err = fmt.Errorf("%d frames: use 0 or more", o.Frames)
+	}
+	if o.Capture != nil && (o.Window || o.Output != "") {
+		err = errors.New("a Capture cannot go with an Output or a Window")
 	}
 	if o.Output != "" {
 		err = cmp.Or(err, picture.CheckName(o.Output))

@@ -24,7 +24,7 @@ type Frame struct {
 	Index  int     // how many updates came before
 	Time   float64 // the sum of their Dt
 	// Dt is the seconds that this update should cover: 1/60 when there is an
-	// Output, otherwise the length of the last frame, but at most 0.1.
+	// Output or a Capture, otherwise the length of the last frame, but at most 0.1.
 	Dt float32
 
 	Width, Height    int // in pixels
@@ -94,7 +94,7 @@ func (v *Viewer) advance(update func(*Frame) error, c *clock) error {
 		return nil
 	}
 	now, dt := time.Now(), fixedDt
-	if c.running && v.opts.Output == "" {
+	if c.running && !v.opts.keepsFrame() {
 		dt = min(now.Sub(c.last).Seconds(), longestDt)
 	}
 	v.frame.Index, v.frame.Time, v.frame.Dt = c.updates, c.elapsed, float32(dt)
@@ -114,7 +114,7 @@ func (v *Viewer) aim() {
 func (v *Viewer) show(last bool) error {
 	v.aim()
 	f := &v.frame
-	if last && v.opts.Output != "" {
+	if last && v.opts.keepsFrame() {
 		if err := v.scene.Settle(v.stream); err != nil {
 			return err
 		}
@@ -151,7 +151,7 @@ func (v *Viewer) saveOnQuit() error {
 
 // save waits first, so that a kernel's fault is reported and spoils no file.
 func (v *Viewer) save() error {
-	if err := v.stream.Sync(); err != nil || v.opts.Output == "" {
+	if err := v.stream.Sync(); err != nil || !v.opts.keepsFrame() {
 		return err
 	}
 	img, err := v.surface.read(v.frame.Width, v.frame.Height)
@@ -159,8 +159,14 @@ func (v *Viewer) save() error {
 		return err
 	}
 	// A screen ignores the alpha that geometry writes.
-	for alpha := 3; alpha < len(img.Pix); alpha += 4 {
-		img.Pix[alpha] = 255
+	if v.background.W() == 1 {
+		for alpha := 3; alpha < len(img.Pix); alpha += 4 {
+			img.Pix[alpha] = 255
+		}
+	}
+	if v.opts.Capture != nil {
+		*v.opts.Capture = *img
+		return nil
 	}
 	return picture.Save(v.opts.Output, img)
 }

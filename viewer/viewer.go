@@ -51,7 +51,7 @@ func New(opts Options) (*Viewer, error) {
 			return nil, err
 		}
 	}
-	v := &Viewer{opts: opts, background: opaque(opts.Background), rig: newRig()}
+	v := &Viewer{opts: opts, background: opts.clearColor(), rig: newRig()}
 	if opts.Flat {
 		v.rig = newFlatRig()
 	}
@@ -77,6 +77,15 @@ func (v *Viewer) open() (err error) {
 	}
 	v.scene.SetHostDepth(false)
 	return nil
+}
+
+// clearColor is premultiplied.
+func (o Options) clearColor() mgl32.Vec4 {
+	if o.Capture == nil {
+		return opaque(o.Background)
+	}
+	_, _, _, alpha := o.Background.RGBA()
+	return opaque(o.Background).Mul(float32(alpha) / 0xffff)
 }
 
 func opaque(c color.Color) mgl32.Vec4 {

@@ -3,6 +3,7 @@ package viewer
 import (
 	"errors"
 	"flag"
+	"image"
 	"image/color"
 	"io"
 	"io/fs"
@@ -205,8 +206,17 @@ func TestFailedUpdateSavesNothing(t *testing.T) {
 	refused(t, v.Run(nil), render.ErrClosed)
 }
 
+func TestCaptureKeepsTheBackgroundsAlpha(t *testing.T) {
+	var img image.RGBA
+	v := devicetest.Must(New(Options{Width: 4, Height: 2, Capture: &img, Background: color.NRGBA{R: 255, A: 51}, Notices: io.Discard}))
+	check(t, v.Run(nil), v.Close())
+	if got, want := img.RGBAAt(3, 1), (color.RGBA{R: 51, A: 51}); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestBadOptions(t *testing.T) {
-	for _, opts := range []Options{{Width: -1}, {Height: 16385}, {Frames: -1}, {Output: "picture.jpg"}} {
+	for _, opts := range []Options{{Width: -1}, {Height: 16385}, {Frames: -1}, {Output: "picture.jpg"}, {Capture: new(image.RGBA), Window: true}} {
 		refused(t, devicetest.Err(New(opts)), ErrOptions)
 	}
 	refused(t, devicetest.Err(New(Options{Output: filepath.Join(t.TempDir(), "absent", "out.png")})), fs.ErrNotExist, "out.png")

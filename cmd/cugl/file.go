@@ -66,7 +66,9 @@ func (in input) frameBytes() int64 {
 }
 
 // read runs work, which reads one frame, with a progress bar.
-func (in input) read(work func() error) error { return in.progress.during(in.frameBytes(), work) }
+func (in input) read(work func() error) error {
+	return in.progress.during("Loading", in.frameBytes(), work)
+}
 
 func (in input) lattice() lattice {
 	h := in.Header()

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	exitFailure = 1
-	exitUsage   = 2
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
 )
 
 func main() {
@@ -36,9 +37,16 @@ and CUGL_ROUTE=zero-copy|staged override the choice.`,
 		PersistentPreRun: func(*cobra.Command, []string) { started = true },
 	}
 	root.AddCommand(viewCommand(), renderCommand(), infoCommand(), doctorCommand())
+	for _, command := range root.Commands() {
+		completeValues(command)
+	}
 	command, err := root.ExecuteC()
 	if err == nil {
 		return
+	}
+	if errors.Is(err, errInterrupted) {
+		fmt.Fprintln(os.Stderr, "cugl:", errInterrupted)
+		os.Exit(exitInterrupted)
 	}
 	lines := strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' })
 	message := strings.ReplaceAll(strings.Join(lines, "; "), "?;", "?")

@@ -48,7 +48,7 @@ func (p *pictureFlags) bind(flags *pflag.FlagSet) {
 	parsedFlag(flags, "view", "look from `SIDE`: +x, -x, +y, -y, +z or -z (default three-quarter)", optional(&p.view, parseDirection))
 	flags.BoolVar(&p.ortho, "ortho", false, "use a parallel projection")
 	flags.BoolVar(&p.nearest, "nearest", false, "show voxels as cubes, without interpolation")
-	parsedFlag(flags, "background", "a CSS `COLOUR` name, #RGB or #RRGGBB", into(&p.background, parseColor))
+	parsedFlag(flags, "background", "a CSS `COLOUR` name, #RGB or #RRGGBB; render also takes transparent", into(&p.background, parseColor))
 }
 
 // check finds contradictions, and needs no file.
@@ -75,6 +75,8 @@ func (p *pictureFlags) checkPositions(l lattice) (err error) {
 	}
 	return err
 }
+
+func (p *pictureFlags) transparent() bool { return p.background == color.Transparent }
 
 func (p *pictureFlags) aim(camera *render.Camera) {
 	camera.Ortho = p.ortho

@@ -9,21 +9,22 @@ import (
 	"golang.org/x/term"
 )
 
-// patience is how long loading may take before it shows a bar.
+// patience is how long work may take before it shows a bar.
 const patience = 500 * time.Millisecond
 
-// progress sums a file's reads into one bar.
+// progress sums the parts of some work, such as a file's reads, into one bar.
 type progress struct {
 	out             io.Writer // nil while no bar is wanted
+	label           string
 	showAt          time.Time
 	finished, total int64
 	bar             *progressbar.ProgressBar
 }
 
-// during shows a bar if work, which reads total bytes, is slow and stderr is a terminal.
-func (p *progress) during(total int64, work func() error) error {
+// during shows a bar if work, which has total units, is slow and stderr is a terminal.
+func (p *progress) during(label string, total int64, work func() error) error {
 	if term.IsTerminal(int(os.Stderr.Fd())) {
-		*p = progress{out: os.Stderr, showAt: time.Now().Add(patience), total: total}
+		*p = progress{out: os.Stderr, label: label, showAt: time.Now().Add(patience), total: total}
 	}
 	err := work()
 	if p.bar != nil {
@@ -33,7 +34,7 @@ func (p *progress) during(total int64, work func() error) error {
 	return err
 }
 
-// report takes the state of one read among several.
+// report takes the state of one part among several.
 func (p *progress) report(done, size int64) {
 	sum := p.finished + done
 	if done == size {
@@ -43,7 +44,7 @@ func (p *progress) report(done, size int64) {
 		return
 	}
 	if p.bar == nil {
-		p.bar = progressbar.NewOptions64(p.total, progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription("Loading"),
+		p.bar = progressbar.NewOptions64(p.total, progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(p.label),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	}
 	_ = p.bar.Set64(min(sum, p.total))

@@ -25,6 +25,7 @@ type show struct {
 	picture pictureFlags
 	file    fileFlags
 	viewer  viewer.Options
+	film    *film // nil in a window
 }
 
 func viewCommand() *cobra.Command {
@@ -46,15 +47,22 @@ wheel to zoom. Space pauses, r resets the camera, and Esc or q quits.`,
 }
 
 func renderCommand() *cobra.Command {
-	s := new(show)
+	s := &show{film: &film{supersample: 1}}
 	command := s.command(&cobra.Command{
-		Use:   "render [FILE] -o OUT.png",
-		Short: "Draw a volume, or the built-in simulation, into a PNG, with no display",
+		Use:   "render [FILE] -o OUT",
+		Short: "Draw a volume, or the built-in simulation, into PNGs or a video, with no display",
+		Long: `Draw a volume, or without FILE the built-in simulation, with no display.
+
+OUT.png is one picture. A turntable, a time series or the running simulation goes into
+numbered pictures, as in OUT%04d.png, or through ffmpeg into OUT.mp4, .webm or .mov.`,
 		Example: `  cugl render scan.nii.gz -o scan.png --size 1920x1080
   cugl render scan.nrrd -o mip.png --mode mip --view +z --ortho --colormap gray --range 0:2000
-  cugl render data.bin --dims 256x256x128 --type uint16 --clip y=50% -o half.png`,
+  cugl render data.bin --dims 256x256x128 --type uint16 --clip y=50% -o half.png
+  cugl render scan.nii.gz -o figure.png --background transparent --supersample 3
+  cugl render scan.nii.gz -o turn.mp4 --turntable --frames 240
+  cugl render series.nii.gz -o frame%04d.png`,
 	})
-	command.Flags().StringVarP(&s.viewer.Output, "output", "o", "", "the picture to write, `OUT.png` (required)")
+	s.film.bind(command.Flags())
 	return command
 }
 
@@ -83,8 +91,10 @@ func (s *show) check(files []string) error {
 		return err
 	case len(files) == 0 && s.file.given():
 		return usagef("--frame, --select, --dims, --type and --spacing need a FILE")
-	case output == "" && !s.viewer.Window:
-		return usagef("name the picture to write with -o OUT.png")
+	case s.film != nil:
+		return s.film.check(&s.picture)
+	case s.picture.transparent():
+		return usagef("a window cannot have --background transparent; cugl render can")
 	case output == "":
 		return nil
 	}
@@ -96,6 +106,9 @@ func (s *show) check(files []string) error {
 
 func (s *show) withViewer(use func(*viewer.Viewer) error) error {
 	s.viewer.Width, s.viewer.Height, s.viewer.Background = s.picture.width, s.picture.height, s.picture.background
+	if s.film != nil {
+		s.film.configure(&s.viewer)
+	}
 	v, err := viewer.New(s.viewer)
 	if errors.Is(err, window.ErrNoDisplay) {
 		return errors.New("no display to open a window on: set DISPLAY to a running X server, or use cugl render -o OUT.png")
@@ -133,7 +146,12 @@ func (s *show) simulate(v *viewer.Viewer) (err error) {
 	if err := simulation.Warm(v.Stream()); err != nil {
 		return err
 	}
-	return v.Run(nil)
+	return s.film.shoot(v, func(index int) error {
+		if index == 0 {
+			return nil
+		}
+		return simulation.Step(v.Stream())
+	})
 }
 
 func (s *show) showFile(path string) error {
@@ -145,6 +163,11 @@ func (s *show) showFile(path string) error {
 	l := in.lattice()
 	if err := s.picture.checkPositions(l); err != nil {
 		return err
+	}
+	frames := in.Header().Frames
+	playing := frames > 1 && s.file.frame == nil
+	if f := s.film; f != nil && f.isSequence() && !playing && !f.turntable {
+		return usagef("nothing moves in %s: add --turntable, or write one picture with -o OUT.png", path)
 	}
 	s.viewer.Title = filepath.Base(path) + " - cugl"
 	return s.withViewer(func(v *viewer.Viewer) error {
@@ -160,10 +183,15 @@ func (s *show) showFile(path string) error {
 		if err := s.picture.dress(v.Scene(), layer, l); err != nil {
 			return err
 		}
-		if frames := in.Header().Frames; frames > 1 && s.viewer.Window && s.file.frame == nil {
+		switch {
+		case s.film == nil && playing:
 			return v.Run(play(layer, frames))
+		case s.film == nil:
+			return v.Run(nil)
+		case playing && s.film.isSequence():
+			return s.film.shootSeries(v, layer, in)
 		}
-		return v.Run(nil)
+		return s.film.shoot(v, func(int) error { return nil })
 	})
 }
 

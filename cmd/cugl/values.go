@@ -102,6 +102,9 @@ func parseRange(text string) (bounds [2]float64, err error) {
 }
 
 func parseColor(text string) (color.Color, error) {
+	if text == "transparent" {
+		return color.Transparent, nil
+	}
 	if named, found := colornames.Map[strings.ReplaceAll(text, " ", "")]; found {
 		return named, nil
 	}

@@ -13,6 +13,15 @@ import (
 
 // Write gives write a temporary file beside path, and renames it on success.
 func Write(path string, write func(io.Writer) error) error {
+	return replace(path, func(file *os.File) error { return write(file) })
+}
+
+// WriteNamed is Write for another program, which opens the temporary file by name.
+func WriteNamed(path string, write func(temporary string) error) error {
+	return replace(path, func(file *os.File) error { return write(file.Name()) })
+}
+
+func replace(path string, write func(*os.File) error) error {
 	file, err := createBeside(path)
 	if err != nil {
 		return failure(path, err)

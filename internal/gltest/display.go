@@ -33,6 +33,14 @@ func NeedDisplay(t testing.TB) {
 	}
 }
 
+// NeedProgram skips the test if a program is not on PATH, or in CI fails it.
+func NeedProgram(t testing.TB, name string) {
+	t.Helper()
+	if _, err := exec.LookPath(name); err != nil {
+		lacking(t, "install "+name)
+	}
+}
+
 // Xdotool sends input to the display.
 func Xdotool(t testing.TB, args ...string) {
 	t.Helper()

@@ -61,6 +61,13 @@ type Result struct {
 // Start starts the program, and returns the function that waits for it.
 func (e Env) Start(t testing.TB, args ...string) (wait func() Result) {
 	t.Helper()
+	_, wait = e.Process(t, args...)
+	return wait
+}
+
+// Process is Start for a program that is to get signals.
+func (e Env) Process(t testing.TB, args ...string) (process *os.Process, wait func() Result) {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, devicetest.Must(os.Executable()), args...)
@@ -68,7 +75,7 @@ func (e Env) Start(t testing.TB, args ...string) (wait func() Result) {
 	var stdout, stderr strings.Builder
 	command.Stdout, command.Stderr = &stdout, &stderr
 	devicetest.Check(t, command.Start())
-	return func() Result {
+	return command.Process, func() Result {
 		_ = command.Wait() // the exit code tells
 		return Result{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
 	}

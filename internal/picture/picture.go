@@ -1,5 +1,5 @@
-// Package picture holds the rules for pictures' sizes and files that the viewer
-// and the command share.
+// Package picture holds the rules for pictures' sizes, framing and files that the
+// viewer and the command share.
 package picture
 
 import (
@@ -18,6 +18,12 @@ import (
 
 // maxSide is the framebuffer size that OpenGL 4.3 guarantees.
 const maxSide = 16384
+
+// The size of a picture for which none is given.
+const (
+	DefaultWidth  = 1280
+	DefaultHeight = 720
+)
 
 // ParseSize reads "WxH".
 func ParseSize(text string) (width, height int, err error) {

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/go-cugl/cugl/scene"
+	"github.com/go-cugl/cugl/volume"
+)
+
+// completeValues has the shell offer the choices of those flags that command has.
+func completeValues(command *cobra.Command) {
+	for flag, values := range map[string][]string{
+		"mode":     names(scene.Composite, scene.Iso),
+		"colormap": scene.ColormapNames(),
+		"preset":   scene.PresetNames(),
+		"view":     {"+x", "-x", "+y", "-y", "+z", "-z"},
+		"type":     names(volume.Uint8, volume.Float64),
+	} {
+		// This fails only for a flag that the command lacks.
+		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+	}
+}
+
+func names[T ~int](first, last T) (all []string) {
+	for value := first; value <= last; value++ {
+		all = append(all, fmt.Sprint(value))
+	}
+	return all
+}
