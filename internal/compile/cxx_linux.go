@@ -20,7 +20,8 @@ var (
 	// -Bsymbolic keeps a kernel's variables from resolving to the C library's, and
 	// -z defs makes a function that is never defined a compile error.
 	cxxLibrary = []string{
-		"-O2", "-shared", "-fPIC", "-fno-exceptions", "-fno-math-errno", "-fno-strict-aliasing", "-Wl,-Bsymbolic,-z,defs",
+		"-O2", "-shared", "-fPIC", "-fno-exceptions", "-fno-math-errno", "-fno-strict-aliasing",
+		"-Wl,-Bsymbolic,-z,defs,--version-script=" + linkerScript,
 	}
 
 	// An unsized shared array becomes a pointer into the launch's shared memory.
@@ -108,8 +109,13 @@ func ForCPU(source Source) (lib Library, err error) {
 	return lib, err
 }
 
+// linkerScript keeps a function's static and __shared__ variables to its module.
+// GCC would make them one for all modules that have a kernel of that name.
+const linkerScript = "statics.map"
+
 func cxxHeaders() (map[string]string, error) {
 	headers := toolkitHeaders()
+	headers[linkerScript] = "{ local: _ZZ*; _ZGVZ*; };\n"
 	names, err := fs.Glob(include.Files, "*.h")
 	for _, name := range names {
 		data, readErr := include.Files.ReadFile(name)

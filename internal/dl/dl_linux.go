@@ -21,7 +21,8 @@ import (
 	"unsafe"
 )
 
-// Library is an open shared library.
+// Library is an open shared library. It is never unloaded: with glibc, unloading
+// one can corrupt the thread-local storage of those that are loaded later.
 type Library struct{ handle unsafe.Pointer }
 
 // Open loads a library by path or by soname.
@@ -42,11 +43,4 @@ func (l Library) Symbol(name string) unsafe.Pointer {
 	cname := C.CString(name)
 	defer C.free(unsafe.Pointer(cname))
 	return C.dlsym(l.handle, cname)
-}
-
-// Close unloads the library. The zero Library may be closed.
-func (l Library) Close() {
-	if l.handle != nil {
-		C.dlclose(l.handle)
-	}
 }

@@ -65,7 +65,6 @@ func (m *module) open(path string) error {
 		m.library, err = dl.Open(private.Name())
 	}
 	if err = errors.Join(err, os.Remove(private.Name())); err != nil {
-		m.library.Close()
 		return err
 	}
 	m.kernels = (*C.cugl_kernel)(m.library.Symbol(KernelTable))
@@ -73,7 +72,6 @@ func (m *module) open(path string) error {
 }
 
 func (c *Context) UnloadModule(handle driver.Module) error {
-	lookup[*module](handle).library.Close()
 	unregister(handle)
 	return nil
 }
