@@ -11,6 +11,7 @@ import (
 	"github.com/go-cugl/cugl/internal/driver"
 	"github.com/go-cugl/cugl/internal/driver/cuda"
 	"github.com/go-cugl/cugl/internal/glctx"
+	"github.com/go-cugl/cugl/internal/zero"
 )
 
 // Options configures a [Context]. The zero value finds the best device and route.
@@ -86,16 +87,16 @@ func openDevice() (*core.Device, error) {
 }
 
 // Device is where kernels run.
-func (c *Context) Device() *cudamem.Device { return (*cudamem.Device)(orZero(c).device) }
+func (c *Context) Device() *cudamem.Device { return (*cudamem.Device)(zero.IfNil(c).device) }
 
 // Route is the route in use.
-func (c *Context) Route() Route { return orZero(c).route }
+func (c *Context) Route() Route { return zero.IfNil(c).route }
 
 // Reason says why that is the route.
-func (c *Context) Reason() string { return orZero(c).reason }
+func (c *Context) Reason() string { return zero.IfNil(c).reason }
 
 // Renderer is OpenGL's name for what it draws with.
-func (c *Context) Renderer() string { return orZero(orZero(c).gl).Renderer }
+func (c *Context) Renderer() string { return zero.IfNil(zero.IfNil(c).gl).Renderer }
 
 // String names the device and the route, and for the staged route the reason.
 func (c *Context) String() string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-gl/gl/v4.3-core/gl"
 )
 
@@ -122,7 +123,7 @@ func (r *Ring[T]) allocateCopied(e *core.Element) (err error) {
 func (r *Ring[T]) Shared() bool { return r != nil && r.context != nil && r.buffer == nil }
 
 // Len is the number of elements in a frame.
-func (r *Ring[T]) Len() int { return orZero(r).length }
+func (r *Ring[T]) Len() int { return zero.IfNil(r).length }
 
 // Write has fill queue the work that writes all of the next frame on s. The
 // frame counts once that work has finished, unless fill fails. The view's earlier
@@ -303,7 +304,7 @@ func (r *Ring[T]) copyOut(s *slot) error {
 // GL is the OpenGL name of the buffer that holds the frame [Ring.Latest] chose,
 // or 0 after Close. It changes from frame to frame.
 func (r *Ring[T]) GL() uint32 {
-	if r = orZero(r); r.buffer != nil {
+	if r = zero.IfNil(r); r.buffer != nil {
 		return r.buffer.GL()
 	}
 	r.mu.Lock()

@@ -7,6 +7,7 @@ import (
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/glctx"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/gl/v4.3-core/gl"
 )
@@ -145,11 +146,11 @@ func (t *Texture[T]) MipmapSampler(m Mapping, sampling cudamem.Sampling) cudamem
 func (t *Texture[T]) GL() uint32 { return t.base().name() }
 
 // Target is what OpenGL binds it to.
-func (t *Texture[T]) Target() uint32 { return uint32(orZero(t.base()).target) }
+func (t *Texture[T]) Target() uint32 { return uint32(zero.IfNil(t.base()).target) }
 
 // Size is level 0's, as [TextureOptions] gives it.
 func (t *Texture[T]) Size() cudamem.Size {
-	r := orZero(t.base())
+	r := zero.IfNil(t.base())
 	l := &r.layout
 	if r.target == Texture2DArray {
 		return cudamem.Size{W: l.size[0], H: l.size[1], D: l.layers}
@@ -158,7 +159,7 @@ func (t *Texture[T]) Size() cudamem.Size {
 }
 
 // Levels is the number of mipmap levels.
-func (t *Texture[T]) Levels() int { return orZero(t.base()).layout.levels }
+func (t *Texture[T]) Levels() int { return zero.IfNil(t.base()).layout.levels }
 
 // Resize reallocates a texture from [NewTexture], with undefined contents, and
 // registers it again. The present size changes nothing.

@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/go-cugl/cugl/internal/glctx"
+	"github.com/go-cugl/cugl/internal/zero"
 )
 
 // Buffer is an OpenGL buffer of T: vertices, indices, draw commands or shader
@@ -65,10 +66,10 @@ func (b *Buffer[T]) allocate(n int) error {
 }
 
 // GL returns the buffer's OpenGL name, or 0 once it is closed.
-func (b *Buffer[T]) GL() uint32 { return orZero(b).name }
+func (b *Buffer[T]) GL() uint32 { return zero.IfNil(b).name }
 
 // Len returns the number of elements.
-func (b *Buffer[T]) Len() int { return orZero(b).length }
+func (b *Buffer[T]) Len() int { return zero.IfNil(b).length }
 
 // Upload copies data into the buffer, starting at element offset.
 func (b *Buffer[T]) Upload(offset int, data []T) error {
@@ -89,7 +90,7 @@ func (b *Buffer[T]) Read(offset int, dst []T) error {
 }
 
 func (b *Buffer[T]) checkSpan(offset, n int) error {
-	if err := orZero(b).checkUnmapped(glctx.Buffer); err != nil {
+	if err := zero.IfNil(b).checkUnmapped(glctx.Buffer); err != nil {
 		return err
 	}
 	if offset < 0 || n > b.length-offset {
@@ -100,7 +101,7 @@ func (b *Buffer[T]) checkSpan(offset, n int) error {
 
 // Resize replaces the contents with n zero elements.
 func (b *Buffer[T]) Resize(n int) error {
-	if err := orZero(b).checkUnmapped(glctx.Buffer); err != nil {
+	if err := zero.IfNil(b).checkUnmapped(glctx.Buffer); err != nil {
 		return failed("resize buffer", err)
 	}
 	err := b.allocate(n)

@@ -10,6 +10,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/go-cugl/cugl/internal/glctx"
+	"github.com/go-cugl/cugl/internal/zero"
 )
 
 // FramebufferOptions describes a framebuffer.
@@ -97,7 +98,7 @@ func (f *Framebuffer) attachRenderbuffer(attachment, name uint32, format Format)
 }
 
 func (f *Framebuffer) check() error {
-	if err := orZero(f).object.check(); err != nil {
+	if err := zero.IfNil(f).object.check(); err != nil {
 		return err
 	}
 	_, err := sourceName(f.ctx, glctx.Texture, f.color)
@@ -105,7 +106,7 @@ func (f *Framebuffer) check() error {
 }
 
 // GL returns the framebuffer's OpenGL name, or 0 once it is closed.
-func (f *Framebuffer) GL() uint32 { return orZero(f).name }
+func (f *Framebuffer) GL() uint32 { return zero.IfNil(f).name }
 
 // Size returns the size in pixels.
 func (f *Framebuffer) Size() (width, height int) {
@@ -115,7 +116,7 @@ func (f *Framebuffer) Size() (width, height int) {
 
 // Color returns the colour texture, which the framebuffer resizes and closes.
 // With multisampling it has the picture as of the last Resolve.
-func (f *Framebuffer) Color() *Texture { return orZero(f).color }
+func (f *Framebuffer) Color() *Texture { return zero.IfNil(f).color }
 
 // Resize changes the size and leaves the contents undefined. The present size
 // changes nothing, so it can be called every frame. Bind afterwards.
@@ -169,7 +170,7 @@ func (f *Framebuffer) resolve() error {
 
 // resolvePicture is resolve for callers that need colours, not integers.
 func (f *Framebuffer) resolvePicture() error {
-	if isInteger(orZero(f.Color()).info.Class) {
+	if isInteger(zero.IfNil(f.Color()).info.Class) {
 		return fmt.Errorf("%w: %v holds integers: use ReadTexture on Color", ErrFormat, f.color.format)
 	}
 	return f.resolve()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-cugl/cugl/internal/filewatch"
 	"github.com/go-cugl/cugl/internal/glctx"
+	"github.com/go-cugl/cugl/internal/zero"
 )
 
 // Shaders holds each stage's GLSL, or the path of its file. Set Compute alone,
@@ -149,9 +150,9 @@ func (p *Program) build() error {
 }
 
 // GL returns the program's OpenGL name, which Reload changes, or 0 once it is closed.
-func (p *Program) GL() uint32 { return orZero(p).name }
+func (p *Program) GL() uint32 { return zero.IfNil(p).name }
 
-func (p *Program) check() error { return orZero(p).object.check() }
+func (p *Program) check() error { return zero.IfNil(p).object.check() }
 
 // Dispatch runs a compute program over x by y by z work groups. Later OpenGL
 // commands see what it wrote.

@@ -51,14 +51,6 @@ type object struct {
 	name uint32 // 0 once closed
 }
 
-// orZero lets a nil object behave as a closed one.
-func orZero[T any](p *T) *T {
-	if p == nil {
-		return new(T)
-	}
-	return p
-}
-
 func (o *object) owner() *glctx.Context { return o.ctx }
 
 func (o *object) check() error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-cugl/cugl/internal/glctx"
 	"github.com/go-cugl/cugl/internal/glformat"
+	"github.com/go-cugl/cugl/internal/zero"
 )
 
 // TextureOptions describes a texture.
@@ -116,21 +117,21 @@ func (t *Texture) allocate(width, height, depth int) error {
 func (t *Texture) parameter(pname uint32) int { return int(t.ctx.TextureInt(t.target, t.name, pname)) }
 
 // GL returns the texture's OpenGL name, or 0 once it is closed.
-func (t *Texture) GL() uint32 { return orZero(t).name }
+func (t *Texture) GL() uint32 { return zero.IfNil(t).name }
 
 // Target returns GL_TEXTURE_2D or GL_TEXTURE_3D.
-func (t *Texture) Target() uint32 { return orZero(t).target }
+func (t *Texture) Target() uint32 { return zero.IfNil(t).target }
 
 // Size returns the size in texels. A 2D texture's depth is 0.
 func (t *Texture) Size() (width, height, depth int) {
-	t = orZero(t)
+	t = zero.IfNil(t)
 	return t.width, t.height, t.depth
 }
 
 // Resize changes the size and leaves the contents undefined. A 2D texture's
 // depth must be 0.
 func (t *Texture) Resize(width, height, depth int) error {
-	if err := orZero(t).checkUnmapped(glctx.Texture); err != nil {
+	if err := zero.IfNil(t).checkUnmapped(glctx.Texture); err != nil {
 		return failed("resize texture", err)
 	}
 	if t.framebuffer != 0 {
@@ -159,7 +160,7 @@ func ReadTexture[T any](t *Texture, dst []T) error {
 }
 
 func checkTexels[T any](t *Texture, data []T) error {
-	if err := cmp.Or(orZero(t).checkUnmapped(glctx.Texture), checkElement[T]()); err != nil {
+	if err := cmp.Or(zero.IfNil(t).checkUnmapped(glctx.Texture), checkElement[T]()); err != nil {
 		return err
 	}
 	size, texel := sizeOf[T](), t.info.Channels*t.info.ChannelBytes

@@ -15,14 +15,6 @@ var (
 
 var errNil = fmt.Errorf("%w: a nil or zero value that no constructor made", cudamem.ErrInvalid)
 
-// orZero lets methods that return no error take a nil receiver.
-func orZero[T any](p *T) *T {
-	if p == nil {
-		return new(T)
-	}
-	return p
-}
-
 func failed(operation string, err error) error {
 	if err == nil {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -84,24 +85,24 @@ func (s *Scene) addImage(opts ImageOptions) (im *Image, err error) {
 	return im, nil
 }
 
-func (im *Image) check() error { return orZero(im).member.check() }
+func (im *Image) check() error { return zero.IfNil(im).member.check() }
 
 // Size is in pixels.
-func (im *Image) Size() cudamem.Size { return orZero(im).size }
+func (im *Image) Size() cudamem.Size { return zero.IfNil(im).size }
 
 // Model takes (column, row, 0) to a pixel's centre in the world.
-func (im *Image) Model() mgl32.Mat4 { return orZero(im).model }
+func (im *Image) Model() mgl32.Mat4 { return zero.IfNil(im).model }
 
 // SetModel moves the image.
 func (im *Image) SetModel(model mgl32.Mat4) error {
-	im = orZero(im)
+	im = zero.IfNil(im)
 	return im.move(&im.placement, model)
 }
 
 // Style is a copy of the style as it was set, with no default filled in.
 func (im *Image) Style() ImageStyle {
-	c := orZero(im).palette.coloring.clone()
-	return ImageStyle{c.Colors, c.Range, orZero(im).nearest}
+	c := zero.IfNil(im).palette.coloring.clone()
+	return ImageStyle{c.Colors, c.Range, zero.IfNil(im).nearest}
 }
 
 // SetStyle takes a copy of the style. A bad one changes nothing.
@@ -116,15 +117,15 @@ func (im *Image) SetStyle(style ImageStyle) error {
 // Refit fits an automatic range to the data again at the next Draw, which then
 // waits for the stream. Otherwise it is fitted once, to the first data that is
 // not constant, so that a colour keeps its meaning from frame to frame.
-func (im *Image) Refit() { orZero(im).palette.fitted, orZero(im).unseen = [2]float64{}, true }
+func (im *Image) Refit() { zero.IfNil(im).palette.fitted, zero.IfNil(im).unseen = [2]float64{}, true }
 
 // Range is the values at the ends of the colour map: the style's, or else those
 // that Draw last fitted.
-func (im *Image) Range() [2]float64 { return orZero(im).palette.valueRange() }
+func (im *Image) Range() [2]float64 { return zero.IfNil(im).palette.valueRange() }
 
 // Close removes the image from the scene.
 func (im *Image) Close() error {
-	return orZero(im).leave(im, func() error { return errors.Join(im.values.Close(), im.colors.Close(), im.palette.close()) })
+	return zero.IfNil(im).leave(im, func() error { return errors.Join(im.values.Close(), im.colors.Close(), im.palette.close()) })
 }
 
 func (im *Image) bounds() (render.Bounds, bool) {

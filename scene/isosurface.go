@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -81,10 +82,10 @@ func (s *Scene) AddIsosurface(opts IsosurfaceOptions) (*Isosurface, error) {
 	return i, nil
 }
 
-func (i *Isosurface) check() error { return orZero(i).member.check() }
+func (i *Isosurface) check() error { return zero.IfNil(i).member.check() }
 
 // Style is the style as it was set, with no default filled in.
-func (i *Isosurface) Style() IsosurfaceStyle { return orZero(i).style }
+func (i *Isosurface) Style() IsosurfaceStyle { return zero.IfNil(i).style }
 
 // SetStyle changes the value or the look. A bad style changes nothing.
 func (i *Isosurface) SetStyle(style IsosurfaceStyle) error {
@@ -112,7 +113,7 @@ func (i *Isosurface) Triangles(stream *cudamem.Stream) (int, error) {
 // every [Isosurface] up to date and waits for it. Call it after the updates.
 func (s *Scene) Settle(stream *cudamem.Stream) error {
 	err := s.check()
-	for _, l := range orZero(s).layers {
+	for _, l := range zero.IfNil(s).layers {
 		if i, ok := l.(*Isosurface); ok && err == nil {
 			err = i.complete(stream)
 		}
@@ -144,7 +145,7 @@ func (i *Isosurface) WritePLY(stream *cudamem.Stream, w io.Writer) error {
 
 // Close removes the surface from the scene.
 func (i *Isosurface) Close() error {
-	return orZero(i).leave(i, func() error {
+	return zero.IfNil(i).leave(i, func() error {
 		if !i.scene.passes.gl.Destroyed() {
 			gl.DeleteVertexArrays(1, &i.array)
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/mathgl/mgl32"
@@ -105,7 +106,7 @@ func (m *member) leave(l layer, free func() error) error {
 // Bounds is the box around every layer, in world coordinates.
 func (s *Scene) Bounds() (all render.Bounds) {
 	found := false
-	for _, l := range orZero(s).layers {
+	for _, l := range zero.IfNil(s).layers {
 		b, ok := l.bounds()
 		if ok && found {
 			b = include(include(all, b.Min), b.Max)

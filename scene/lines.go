@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -71,7 +72,7 @@ func (s *Scene) AddLines(opts LinesOptions) (*Lines, error) {
 	return l, nil
 }
 
-func (l *Lines) check() error { return orZero(l).member.check() }
+func (l *Lines) check() error { return zero.IfNil(l).member.check() }
 
 // Update replaces the lines with a segment for each pair of vertices. It takes a
 // snapshot in stream order: later work on the stream may overwrite them. It
@@ -100,17 +101,17 @@ func (l *Lines) UpdateStrips(stream *cudamem.Stream, v Vertices, length int) err
 var errTooManyLines = fmt.Errorf("%w: lines can have at most %d vertices", cudamem.ErrSize, maxLineVertices)
 
 // Model takes a position, or a vector field's voxel indices, to the world.
-func (l *Lines) Model() mgl32.Mat4 { return orZero(l).model }
+func (l *Lines) Model() mgl32.Mat4 { return zero.IfNil(l).model }
 
 // SetModel moves the lines.
 func (l *Lines) SetModel(model mgl32.Mat4) error {
-	l = orZero(l)
+	l = zero.IfNil(l)
 	return l.move(&l.placement, model)
 }
 
 // Style is a copy of the style as it was set, with no default filled in.
 func (l *Lines) Style() LineStyle {
-	return LineStyle{orZero(l).vertices.coloring.clone(), orZero(l).width}
+	return LineStyle{zero.IfNil(l).vertices.coloring.clone(), zero.IfNil(l).width}
 }
 
 // SetStyle takes a copy of the style. A bad one changes nothing.
@@ -123,14 +124,16 @@ func (l *Lines) SetStyle(style LineStyle) error {
 }
 
 // Range is the values, or speeds, at the ends of the colour map.
-func (l *Lines) Range() [2]float64 { return orZero(l).vertices.valueRange() }
+func (l *Lines) Range() [2]float64 { return zero.IfNil(l).vertices.valueRange() }
 
 // Refit has the next update measure the bounds and any automatic range again,
 // which waits for the stream.
-func (l *Lines) Refit() { orZero(l).vertices.stale = true }
+func (l *Lines) Refit() { zero.IfNil(l).vertices.stale = true }
 
 // Close removes the lines from the scene.
-func (l *Lines) Close() error { return orZero(l).leave(l, func() error { return l.vertices.close() }) }
+func (l *Lines) Close() error {
+	return zero.IfNil(l).leave(l, func() error { return l.vertices.close() })
+}
 
 func (l *Lines) bounds() (render.Bounds, bool) { return l.vertices.boundsIn(l.toWorld) }
 

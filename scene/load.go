@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/volume"
 	"github.com/go-gl/gl/v4.3-core/gl"
 	"github.com/go-gl/mathgl/mgl32"
@@ -104,7 +105,7 @@ func (s *Scene) loadReduced(stream *cudamem.Stream, file *volume.File, voxel Vox
 
 // Reduction is how many of the file's voxels along each axis were averaged into
 // one so that the volume would fit: 1 if it is whole.
-func (v *Volume) Reduction() int { return orZero(v).reduction }
+func (v *Volume) Reduction() int { return zero.IfNil(v).reduction }
 
 // LoadFrame shows another frame of the time series that [Scene.LoadVolume] opened.
 func (v *Volume) LoadFrame(stream *cudamem.Stream, frame int) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-cugl/cugl/internal/builtin/surfaces"
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/driver"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -84,7 +85,7 @@ func (s *Scene) addMesh(opts MeshOptions) (m *Mesh, err error) {
 	return m, nil
 }
 
-func (m *Mesh) check() error { return orZero(m).member.check() }
+func (m *Mesh) check() error { return zero.IfNil(m).member.check() }
 
 // Update replaces the mesh with a snapshot, in stream order: later work on the
 // stream may overwrite the sources. The counts may change.
@@ -154,17 +155,17 @@ func (m *Mesh) update(stream *cudamem.Stream, vertices Vertices, indices cudamem
 }
 
 // Model takes positions to the world.
-func (m *Mesh) Model() mgl32.Mat4 { return orZero(m).model }
+func (m *Mesh) Model() mgl32.Mat4 { return zero.IfNil(m).model }
 
 // SetModel moves the mesh.
 func (m *Mesh) SetModel(model mgl32.Mat4) error {
-	m = orZero(m)
+	m = zero.IfNil(m)
 	return m.move(&m.placement, model)
 }
 
 // Style is a copy of the style as it was set, with no default filled in.
 func (m *Mesh) Style() MeshStyle {
-	m = orZero(m)
+	m = zero.IfNil(m)
 	return MeshStyle{m.vertices.coloring.clone(), m.wireframe, m.unlit}
 }
 
@@ -181,14 +182,14 @@ func (m *Mesh) SetStyle(style MeshStyle) error {
 }
 
 // Range is the values at the ends of the colour map.
-func (m *Mesh) Range() [2]float64 { return orZero(m).vertices.valueRange() }
+func (m *Mesh) Range() [2]float64 { return zero.IfNil(m).vertices.valueRange() }
 
 // Refit has the next update measure the bounds and any automatic range again,
 // which waits for the stream.
-func (m *Mesh) Refit() { orZero(m).vertices.stale = true }
+func (m *Mesh) Refit() { zero.IfNil(m).vertices.stale = true }
 
 // Close removes the mesh from the scene.
-func (m *Mesh) Close() error { return orZero(m).leave(m, m.free) }
+func (m *Mesh) Close() error { return zero.IfNil(m).leave(m, m.free) }
 
 func (m *Mesh) free() error {
 	return errors.Join(m.vertices.close(), m.normals.Close(), m.indices.Close())

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -89,7 +90,7 @@ func (s *Scene) AddPoints(opts PointsOptions) (*Points, error) {
 	return p, nil
 }
 
-func (p *Points) check() error { return orZero(p).member.check() }
+func (p *Points) check() error { return zero.IfNil(p).member.check() }
 
 // Update replaces the points with a snapshot of v, in stream order: later work
 // on the stream may overwrite it.
@@ -193,8 +194,8 @@ func (p *Points) source(stream *cudamem.Stream) (columns, error) {
 
 // Style is a copy of the style as it was set, with no default filled in.
 func (p *Points) Style() PointStyle {
-	style := orZero(p).style
-	style.Coloring = orZero(p).vertices.coloring.clone()
+	style := zero.IfNil(p).style
+	style.Coloring = zero.IfNil(p).vertices.coloring.clone()
 	return style
 }
 
@@ -222,24 +223,24 @@ func (p *Points) setStyle(style PointStyle) error {
 }
 
 // Range is the values at the ends of the colour map.
-func (p *Points) Range() [2]float64 { return orZero(p).vertices.valueRange() }
+func (p *Points) Range() [2]float64 { return zero.IfNil(p).vertices.valueRange() }
 
 // Refit has the next update measure the bounds and any automatic range again,
 // which waits for the stream. For borrowed points, the next Draw does.
-func (p *Points) Refit() { orZero(p).vertices.stale = true }
+func (p *Points) Refit() { zero.IfNil(p).vertices.stale = true }
 
 // Model takes positions to the world.
-func (p *Points) Model() mgl32.Mat4 { return orZero(p).model }
+func (p *Points) Model() mgl32.Mat4 { return zero.IfNil(p).model }
 
 // SetModel moves the points.
 func (p *Points) SetModel(model mgl32.Mat4) error {
-	p = orZero(p)
+	p = zero.IfNil(p)
 	return p.move(&p.placement, model)
 }
 
 // Close removes the points from the scene, and gives back what they borrowed.
 func (p *Points) Close() error {
-	return orZero(p).leave(p, func() error { return errors.Join(p.unbind(), p.vertices.close(), p.dots.close()) })
+	return zero.IfNil(p).leave(p, func() error { return errors.Join(p.unbind(), p.vertices.close(), p.dots.close()) })
 }
 
 func (p *Points) radius() float32 {

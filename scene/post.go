@@ -6,6 +6,7 @@ import (
 	"image"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -34,7 +35,7 @@ type postProcess struct {
 // or copies that read everything in the viewport, the host's drawing included,
 // and write what replaces it. That costs one more mapping. process must not use
 // the scene; if it fails, the frame stays as rendered. Nil removes it.
-func (s *Scene) SetPostProcess(process func(Post) error) { orZero(s).post.process = process }
+func (s *Scene) SetPostProcess(process func(Post) error) { zero.IfNil(s).post.process = process }
 
 func (s *Scene) postProcess(f *frame) (err error) {
 	p, size := &s.post, cudamem.Size{W: f.viewport.Dx(), H: f.viewport.Dy()}

@@ -8,6 +8,7 @@ import (
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/glctx"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-gl/mathgl/mgl32"
 )
@@ -64,11 +65,13 @@ func New(c *interop.Context) (s *Scene, err error) {
 // SetHostDepth says whether the framebuffer holds opaque geometry that volumes
 // must stop at. It is on at first. Turning it off saves copying the depth
 // buffer, and a second mapping in frames that update a volume.
-func (s *Scene) SetHostDepth(on bool) { orZero(s).hostDepth = on }
+func (s *Scene) SetHostDepth(on bool) { zero.IfNil(s).hostDepth = on }
 
 // TimeKernels has each Draw record two timing events, before and after its
 // kernels. Nil events stop that.
-func (s *Scene) TimeKernels(start, end *cudamem.Event) { orZero(s).start, orZero(s).end = start, end }
+func (s *Scene) TimeKernels(start, end *cudamem.Event) {
+	zero.IfNil(s).start, zero.IfNil(s).end = start, end
+}
 
 func (s *Scene) check() error {
 	switch {

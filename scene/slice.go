@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -67,11 +68,11 @@ func (v *Volume) AxisPlane(axis int, index float32) Plane {
 }
 
 // Plane is where the slice is.
-func (s *Slice) Plane() Plane { return orZero(s).plane }
+func (s *Slice) Plane() Plane { return zero.IfNil(s).plane }
 
 // SetPlane moves the slice.
 func (s *Slice) SetPlane(plane Plane) error {
-	err := orZero(s).check()
+	err := zero.IfNil(s).check()
 	if err == nil && !plane.valid() {
 		err = errPlane
 	}
@@ -82,7 +83,9 @@ func (s *Slice) SetPlane(plane Plane) error {
 }
 
 // Close removes the slice from the scene.
-func (s *Slice) Close() error { return orZero(s).leave(s, func() error { return s.colors.Close() }) }
+func (s *Slice) Close() error {
+	return zero.IfNil(s).leave(s, func() error { return s.colors.Close() })
+}
 
 func (s *Slice) bounds() (render.Bounds, bool)                       { return render.Bounds{}, false }
 func (s *Slice) resources(all []interop.Resource) []interop.Resource { return all }

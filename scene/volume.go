@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-cugl/cugl/volume"
@@ -90,7 +91,7 @@ func (s *Scene) addVolume(opts VolumeOptions) (v *Volume, err error) {
 	return v, nil
 }
 
-func (v *Volume) check() error { return orZero(v).member.check() }
+func (v *Volume) check() error { return zero.IfNil(v).member.check() }
 
 func (v *Volume) bounds() (render.Bounds, bool) {
 	return boundsOf(v.toWorld, mgl64.Vec3{}, v.extent()), true
@@ -100,7 +101,7 @@ func (v *Volume) resources(all []interop.Resource) []interop.Resource { return a
 
 // Size is in voxels.
 func (v *Volume) Size() cudamem.Size {
-	n := orZero(v).size
+	n := zero.IfNil(v).size
 	return cudamem.Size{W: n[0], H: n[1], D: n[2]}
 }
 
@@ -118,16 +119,16 @@ func (v *Volume) cropped() (low, high mgl64.Vec3) {
 }
 
 // Model takes a voxel's indices to its centre in the world.
-func (v *Volume) Model() mgl32.Mat4 { return orZero(v).model }
+func (v *Volume) Model() mgl32.Mat4 { return zero.IfNil(v).model }
 
 // SetModel moves the volume.
 func (v *Volume) SetModel(model mgl32.Mat4) error {
-	v = orZero(v)
+	v = zero.IfNil(v)
 	return v.move(&v.placement, model)
 }
 
 // Style is a copy of the style as it was set, with no default filled in.
-func (v *Volume) Style() Style { return orZero(v).style.clone() }
+func (v *Volume) Style() Style { return zero.IfNil(v).style.clone() }
 
 // SetStyle takes a copy of the style. A bad one changes nothing.
 func (v *Volume) SetStyle(style Style) error {
@@ -142,14 +143,14 @@ func (v *Volume) SetStyle(style Style) error {
 // Refit fits the style's automatic parts to the data again at the next Draw.
 // Otherwise they are fitted once, to the first data that is not constant, so
 // that a colour keeps its meaning from frame to frame.
-func (v *Volume) Refit() { orZero(v).fit.state = unfitted }
+func (v *Volume) Refit() { zero.IfNil(v).fit.state = unfitted }
 
 // Range is the values at the ends of the colour map in the last Draw.
-func (v *Volume) Range() [2]float64 { return orZero(v).transfer.bounds }
+func (v *Volume) Range() [2]float64 { return zero.IfNil(v).transfer.bounds }
 
 // Close removes the volume, its slices and its isosurfaces from the scene.
 func (v *Volume) Close() error {
-	return orZero(v).leave(v, func() (err error) {
+	return zero.IfNil(v).leave(v, func() (err error) {
 		for _, l := range slices.Clone(v.scene.layers) {
 			if d, ok := l.(interface{ source() *Volume }); ok && d.source() == v {
 				err = errors.Join(err, l.Close())

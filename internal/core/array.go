@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/go-cugl/cugl/internal/driver"
+	"github.com/go-cugl/cugl/internal/zero"
 )
 
 // checkArray refuses an array that the device cannot hold.
@@ -139,12 +140,12 @@ func (d *Device) AllocateChain(e *Element, size [3]int, levels int) (*Chain, err
 	return c, nil
 }
 
-func (c *Chain) Levels() int  { return len(orZero(c).levels) }
-func (c *Chain) Close() error { return orZero(c).life.close() }
+func (c *Chain) Levels() int  { return len(zero.IfNil(c).levels) }
+func (c *Chain) Close() error { return zero.IfNil(c).life.close() }
 
 // Level is one array of the chain.
 func (c *Chain) Level(level int) Region {
-	if orZero(c).life == nil {
+	if zero.IfNil(c).life == nil {
 		return Failed(errUnset)
 	}
 	if level < 0 || level >= len(c.levels) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-cugl/cugl/internal/builtin"
 	"github.com/go-cugl/cugl/internal/driver"
+	"github.com/go-cugl/cugl/internal/zero"
 )
 
 // Device is a driver context and everything that was made in it.
@@ -71,17 +72,9 @@ func (d *Device) root() *life {
 	return d.life
 }
 
-// orZero lets the accessors of a nil value give zeros.
-func orZero[T any](p *T) *T {
-	if p == nil {
-		return new(T)
-	}
-	return p
-}
-
-func (d *Device) Properties() driver.Properties { return orZero(d).properties }
-func (d *Device) Reason() string                { return orZero(d).reason }
-func (d *Device) Handle() uintptr               { return orZero(d).handle }
+func (d *Device) Properties() driver.Properties { return zero.IfNil(d).properties }
+func (d *Device) Reason() string                { return zero.IfNil(d).reason }
+func (d *Device) Handle() uintptr               { return zero.IfNil(d).handle }
 func (d *Device) Close() error                  { return d.root().close() }
 
 // Driver is the unchecked context.

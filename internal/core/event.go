@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/go-cugl/cugl/internal/driver"
+	"github.com/go-cugl/cugl/internal/zero"
 )
 
 // Event marks a point in a stream.
@@ -36,7 +37,7 @@ func (e *Event) root() *life {
 	return e.life
 }
 
-func (e *Event) Handle() driver.Event { return orZero(e).handle }
+func (e *Event) Handle() driver.Event { return zero.IfNil(e).handle }
 func (e *Event) Close() error         { return e.root().close() }
 
 // Record makes e mark the end of the work queued on s so far.

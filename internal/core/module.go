@@ -10,6 +10,7 @@ import (
 	"github.com/go-cugl/cugl/internal/builtin"
 	"github.com/go-cugl/cugl/internal/compile"
 	"github.com/go-cugl/cugl/internal/driver"
+	"github.com/go-cugl/cugl/internal/zero"
 )
 
 // Module is loaded code.
@@ -62,7 +63,7 @@ func (d *Device) Builtin(b *builtin.Module) (*Module, error) {
 	return m, err
 }
 
-func (m *Module) Close() error { return orZero(m).life.close() }
+func (m *Module) Close() error { return zero.IfNil(m).life.close() }
 
 // Names lists the kernels in order.
 func (m *Module) Names() []string {
@@ -97,7 +98,7 @@ func (m *Module) find(name string) (compile.Signature, error) {
 
 // Kernel finds a kernel by name.
 func (m *Module) Kernel(name string) (*Kernel, error) {
-	if err := orZero(m).life.acquire(); err != nil {
+	if err := zero.IfNil(m).life.acquire(); err != nil {
 		return nil, err
 	}
 	defer m.life.done()
@@ -140,7 +141,7 @@ func (m *Module) Symbol(name string, e *Element) (Region, error) {
 	if e.Err != nil {
 		return Region{}, e.Err
 	}
-	if err := orZero(m).life.acquire(); err != nil {
+	if err := zero.IfNil(m).life.acquire(); err != nil {
 		return Region{}, err
 	}
 	defer m.life.done()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/go-cugl/cugl/internal/driver"
+	"github.com/go-cugl/cugl/internal/zero"
 )
 
 // Sampler is a texture object.
@@ -72,7 +73,7 @@ func (c *Chain) NewSampler(sampling driver.Sampling) (Sampler, error) {
 	if !sampling.Normalized {
 		return Sampler{}, fmt.Errorf("%w: sampling mipmaps needs Normalized coordinates", driver.ErrInvalid)
 	}
-	if orZero(c).life == nil {
+	if zero.IfNil(c).life == nil {
 		return Sampler{}, errUnset
 	}
 	return c.life.newSampler(c.element, driver.TextureDesc{

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/go-cugl/cugl/internal/driver"
+	"github.com/go-cugl/cugl/internal/zero"
 )
 
 // Stream is a queue of work. Its lock makes each call's operations one unit,
@@ -76,8 +77,8 @@ func (s *Stream) root() *life {
 	return s.life
 }
 
-func (s *Stream) Device() *Device       { return orZero(s).device }
-func (s *Stream) Handle() driver.Stream { return orZero(s).handle }
+func (s *Stream) Device() *Device       { return zero.IfNil(s).device }
+func (s *Stream) Handle() driver.Stream { return zero.IfNil(s).handle }
 func (s *Stream) Close() error          { return s.root().close() }
 
 // Acquire keeps s open until Release, for driver calls made elsewhere.
