@@ -76,14 +76,17 @@ func (p *palette) setColoring(c Coloring) error {
 		p.coloring.Color, p.coloring.Range = c.Color, c.Range
 		return nil
 	}
-	colors := c.Colors
-	if len(colors) == 0 {
-		colors = viridis
-	}
-	colors.tabulate(p.texels[:])
 	p.coloring = c.clone()
+	p.colors().tabulate(p.texels[:])
 	p.revision++
 	return render.UploadTexture(p.texture, p.texels[:])
+}
+
+func (p *palette) colors() Colormap {
+	if len(p.coloring.Colors) == 0 {
+		return viridis
+	}
+	return p.coloring.Colors
 }
 
 func (p *palette) color() mgl32.Vec4 { return cmp.Or(p.coloring.Color, paleBlue) }

@@ -66,7 +66,7 @@ func (s *Scene) drawGeometry(f *frame) error {
 		f.geometry[i] = layers[:0]
 	}
 	for _, l := range s.layers {
-		if g, ok := l.(geometry); ok {
+		if g, ok := l.(geometry); ok && l.Visible() {
 			coverage, err := g.prepare(f)
 			if err != nil {
 				return err
@@ -94,7 +94,7 @@ func (s *Scene) planCastings(f *frame) {
 	f.castings = f.castings[:0]
 	for _, l := range s.layers {
 		caster, ok := l.(caster)
-		if !ok {
+		if !ok || !l.Visible() {
 			continue
 		}
 		if c := caster.plan(f); c.coverage != absent && !c.area.Empty() {

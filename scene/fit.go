@@ -19,7 +19,6 @@ type fit struct {
 	bounds  [2]float64
 	opacity Curve
 	iso     float64
-	signed  bool // the values spread to both sides of a background of 0
 }
 
 // histogram has bins centred on evenly spaced values. Those at the ends also
@@ -191,10 +190,11 @@ func (h histogram) fit() fit {
 	width := f.bounds[1] - f.bounds[0]
 	position := func(bin int) float32 { return float32((h.value(bin) - f.bounds[0]) / width) }
 
-	// CT has air at -1000 and water at 0, but its air is never rare.
+	// Signed values spread to both sides of a background of 0. CT has air at -1000
+	// and water at 0, but its air is never rare.
 	reach := max(-f.bounds[0], f.bounds[1])
-	if f.signed = math.Abs(h.value(peak)) < 0.05*width && min(-f.bounds[0], f.bounds[1]) > reach/4 &&
-		h.total(0, low+(peak-low)/4) < 0.1*h.total(0, len(h.counts)); f.signed {
+	if math.Abs(h.value(peak)) < 0.05*width && min(-f.bounds[0], f.bounds[1]) > reach/4 &&
+		h.total(0, low+(peak-low)/4) < 0.1*h.total(0, len(h.counts)) {
 		f.bounds, f.iso = [2]float64{-reach, reach}, reach/3
 		f.opacity = Curve{{0, 0.6}, {0.25, 0.15}, {0.42, 0}, {0.58, 0}, {0.75, 0.15}, {1, 0.6}}
 		return f

@@ -84,6 +84,9 @@ func (s *Scene) AddIsosurface(opts IsosurfaceOptions) (*Isosurface, error) {
 
 func (i *Isosurface) check() error { return zero.IfNil(i).member.check() }
 
+// Volume is what the surface goes through.
+func (i *Isosurface) Volume() *Volume { return zero.IfNil(i).volume }
+
 // Style is the style as it was set, with no default filled in.
 func (i *Isosurface) Style() IsosurfaceStyle { return zero.IfNil(i).style }
 
@@ -154,7 +157,6 @@ func (i *Isosurface) Close() error {
 }
 
 func (i *Isosurface) bounds() (render.Bounds, bool) { return render.Bounds{}, false }
-func (i *Isosurface) source() *Volume               { return i.volume }
 
 func (i *Isosurface) resources(all []interop.Resource) []interop.Resource {
 	return append(all, i.extraction.vertices, i.extraction.command)

@@ -1,9 +1,11 @@
 package scene
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
+	"iter"
 	"math"
 	"slices"
 
@@ -15,13 +17,25 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 )
 
+// Layer is a [*Volume], [*Slice], [*Isosurface], [*Points], [*Mesh], [*Lines] or [*Image].
+type Layer interface {
+	Name() string
+	SetName(name string)
+	Visible() bool
+	SetVisible(visible bool)
+	// Legend appends the colours that stand for values to buffer, and gives the
+	// values at their ends. It appends none if the colours mean nothing.
+	Legend(buffer Colormap) (Colormap, [2]float64)
+	Close() error
+}
+
 // layer is anything in a scene. One that is drawn is also geometry, a caster, or both.
 type layer interface {
+	Layer
 	// bounds is in world coordinates; ok is false if the layer has none to add.
 	bounds() (b render.Bounds, ok bool)
 	// resources appends what must be mapped whenever the scene is.
 	resources([]interop.Resource) []interop.Resource
-	Close() error
 }
 
 // coverage is what a layer does to the pixels behind it in one frame.
@@ -66,8 +80,23 @@ type casting struct {
 type member struct {
 	scene  *Scene
 	kind   string
+	name   string
+	hidden bool
 	closed bool
 }
+
+// Name is what a viewer calls the layer; by default its kind, such as "volume".
+func (m *member) Name() string { return cmp.Or(m.name, m.kind) }
+
+// SetName changes the name, which need not be unique.
+func (m *member) SetName(name string) { m.name = name }
+
+// Visible is true until SetVisible says otherwise.
+func (m *member) Visible() bool { return !m.hidden }
+
+// SetVisible shows or hides the layer, and with a volume its slices. A hidden
+// layer still takes updates and counts in [Scene.Bounds].
+func (m *member) SetVisible(visible bool) { m.hidden = !visible }
 
 func (m *member) check() error {
 	switch {
@@ -101,6 +130,18 @@ func (m *member) leave(l layer, free func() error) error {
 		err = errors.Join(s.release(), free())
 	}
 	return failed("close "+m.kind, err)
+}
+
+// Layers yields the open layers in the order in which they were added. The loop
+// must not add or close any.
+func (s *Scene) Layers() iter.Seq[Layer] {
+	return func(yield func(Layer) bool) {
+		for _, l := range zero.IfNil(s).layers {
+			if !yield(l) {
+				return
+			}
+		}
+	}
 }
 
 // Bounds is the box around every layer, in world coordinates.

@@ -67,6 +67,9 @@ func (v *Volume) AxisPlane(axis int, index float32) Plane {
 	return Plane{narrow3(v.toWorld.Mul4x1(point.Vec4(1)).Vec3()), narrow3(v.fromWorld.Row(axis).Vec3().Normalize())}
 }
 
+// Volume is what the slice goes through.
+func (s *Slice) Volume() *Volume { return zero.IfNil(s).volume }
+
 // Plane is where the slice is.
 func (s *Slice) Plane() Plane { return zero.IfNil(s).plane }
 
@@ -90,11 +93,9 @@ func (s *Slice) Close() error {
 func (s *Slice) bounds() (render.Bounds, bool)                       { return render.Bounds{}, false }
 func (s *Slice) resources(all []interop.Resource) []interop.Resource { return all }
 
-func (s *Slice) source() *Volume { return s.volume }
-
 func (s *Slice) prepare(f *frame) (coverage, error) {
 	v := s.volume
-	if !v.filled {
+	if !v.filled || v.hidden {
 		return absent, nil
 	}
 	if !v.prepared() {

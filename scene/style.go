@@ -79,8 +79,8 @@ type Style struct {
 	// Range is the values at positions 0 and 1; values beyond count as those. If
 	// zero, it is fitted to the data's histogram; see [Volume.Refit].
 	Range [2]float64
-	// Colors defaults to gray in projections and slices, and otherwise to a map
-	// that suits the data.
+	// Colors defaults to gray in projections and slices, and in Composite to
+	// coolwarm if the range is centred on 0, otherwise to tissue.
 	Colors Colormap
 	// Opacity defaults to a curve fitted with the range, or to a ramp if Range is set.
 	Opacity Curve

@@ -29,17 +29,24 @@ type surveyor struct {
 	host   []uint32
 }
 
-// survey fits the volume's defaults to a histogram that the device takes. It
-// waits for the stream, and the scene must be mapped.
-func (v *Volume) survey(stream *cudamem.Stream) (err error) {
-	stride := int(math.Ceil(math.Cbrt(float64(v.size[0]*v.size[1]*v.size[2]) / float64(maxSurveyed))))
+// newSurveyor picks about most voxels, and counts them in bins. Its counts must be closed.
+func (v *Volume) newSurveyor(stream *cudamem.Stream, most, bins int) (s surveyor, err error) {
+	stride := int(math.Ceil(math.Cbrt(float64(v.size[0]*v.size[1]*v.size[2]) / float64(most))))
 	infinity := float32(math.Inf(1))
-	s := surveyor{
-		volume: v, stream: stream, host: make([]uint32, histogramBins),
+	s = surveyor{
+		volume: v, stream: stream, host: make([]uint32, bins),
 		grid:   core.Over((v.size[0]+stride-1)/stride, (v.size[1]+stride-1)/stride),
 		picked: survey{int3(v.size), int32(stride), -infinity, infinity},
 	}
-	if s.counts, err = cudamem.NewBuffer[uint32](v.scene.context.Device(), histogramBins); err != nil {
+	s.counts, err = cudamem.NewBuffer[uint32](v.scene.context.Device(), bins)
+	return s, err
+}
+
+// survey fits the volume's defaults to a histogram that the device takes. It
+// waits for the stream, and the scene must be mapped.
+func (v *Volume) survey(stream *cudamem.Stream) (err error) {
+	s, err := v.newSurveyor(stream, maxSurveyed, histogramBins)
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.counts.Close()) }()
@@ -106,10 +113,14 @@ func (s *surveyor) extent(picked survey) (least, greatest float32, err error) {
 
 // count is the histogram between two values, until the next call.
 func (s *surveyor) count(low, high float64) ([]uint32, error) {
+	return s.countIn(len(s.host), low, high)
+}
+
+func (s *surveyor) countIn(bins int, low, high float64) ([]uint32, error) {
 	v := s.volume
-	first, perReading := (low-v.intercept)/v.slope, (histogramBins-1)/(high-low)*v.slope
-	return s.host, s.read(v.scene.kernels.countValues.Launch(inner(s.stream), s.grid,
-		s.counts, int32(histogramBins), v.sampler(false), s.picked, first, perReading))
+	first, perReading := (low-v.intercept)/v.slope, float64(bins-1)/(high-low)*v.slope
+	return s.host[:bins], s.read(v.scene.kernels.countValues.Launch(inner(s.stream), s.grid,
+		s.counts, int32(bins), v.sampler(false), s.picked, first, perReading))
 }
 
 // read fetches a launch's counts, and clears them for the next.

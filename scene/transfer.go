@@ -48,38 +48,41 @@ func (v *Volume) prepared() bool {
 	return v.transfer.current && (v.fit.state != unfitted || !v.style.wantsFit())
 }
 
-// prepareTransfer fills in the style's defaults and sends it to the device. The scene
-// must be mapped.
+// filledStyle has defaults for Range, Opacity and Colors, and shares its slices.
+func (v *Volume) filledStyle() Style {
+	style, opacity := v.style, ramp
+	if style.Range == [2]float64{} {
+		style.Range, opacity = v.fit.bounds, v.fit.opacity
+	}
+	if len(style.Opacity) == 0 {
+		style.Opacity = opacity
+	}
+	switch {
+	case len(style.Colors) > 0:
+	case style.Mode == Composite && style.Range[0] < 0 && style.Range[0] == -style.Range[1]:
+		style.Colors = coolwarm
+	case style.Mode == Composite:
+		style.Colors = tissue
+	case style.Mode == Iso:
+		style.Colors = ivory
+	default:
+		style.Colors = gray
+	}
+	return style
+}
+
+// prepareTransfer sends the style to the device. The scene must be mapped.
 func (v *Volume) prepareTransfer(stream *cudamem.Stream) error {
 	if v.prepared() {
 		return nil
 	}
-	t, style := &v.transfer, &v.style
-	if v.fit.state == unfitted && style.wantsFit() {
+	if v.fit.state == unfitted && v.style.wantsFit() {
 		if err := v.survey(stream); err != nil {
 			return err
 		}
 	}
-	opacity, colors := style.Opacity, style.Colors
-	defaultOpacity, defaultColors := ramp, tissue
-	if t.bounds = style.Range; t.bounds == [2]float64{} {
-		if t.bounds, defaultOpacity = v.fit.bounds, v.fit.opacity; v.fit.signed {
-			defaultColors = coolwarm
-		}
-	}
-	if len(opacity) == 0 {
-		opacity = defaultOpacity
-	}
-	switch {
-	case len(colors) > 0:
-	case style.Mode == Composite:
-		colors = defaultColors
-	case style.Mode == Iso:
-		colors = ivory
-	default:
-		colors = gray
-	}
-
+	t, style := &v.transfer, v.filledStyle()
+	t.bounds = style.Range
 	width, iso := t.bounds[1]-t.bounds[0], v.fit.iso
 	if style.Iso != nil {
 		iso = *style.Iso
@@ -87,9 +90,9 @@ func (v *Volume) prepareTransfer(stream *cudamem.Stream) error {
 	t.levels = levels{float32(v.slope / width), float32((v.intercept - t.bounds[0]) / width)}
 	t.iso = float32((iso - t.bounds[0]) / width)
 	if style.Mode != Composite {
-		opacity = solid
+		style.Opacity = solid
 	}
-	t.integrate(colors, opacity)
+	t.integrate(style.Colors, style.Opacity)
 	if err := inner(stream).Copy(t.sums, core.Region(cudamem.Host(t.host))); err != nil {
 		return err
 	}

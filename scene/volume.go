@@ -130,6 +130,18 @@ func (v *Volume) SetModel(model mgl32.Mat4) error {
 // Style is a copy of the style as it was set, with no default filled in.
 func (v *Volume) Style() Style { return zero.IfNil(v).style.clone() }
 
+// Shown is a copy of the style with its Range, Colors, Opacity and Iso filled in
+// as they are drawn. What must be fitted to the data stays zero until a Draw has
+// done so.
+func (v *Volume) Shown() Style {
+	v = zero.IfNil(v)
+	style := v.filledStyle()
+	if style.Iso == nil && v.fit.bounds != [2]float64{} {
+		style.Iso = &v.fit.iso
+	}
+	return style.clone()
+}
+
 // SetStyle takes a copy of the style. A bad one changes nothing.
 func (v *Volume) SetStyle(style Style) error {
 	if err := cmp.Or(v.check(), style.check()); err != nil {
@@ -152,7 +164,7 @@ func (v *Volume) Range() [2]float64 { return zero.IfNil(v).transfer.bounds }
 func (v *Volume) Close() error {
 	return zero.IfNil(v).leave(v, func() (err error) {
 		for _, l := range slices.Clone(v.scene.layers) {
-			if d, ok := l.(interface{ source() *Volume }); ok && d.source() == v {
+			if d, ok := l.(interface{ Volume() *Volume }); ok && d.Volume() == v {
 				err = errors.Join(err, l.Close())
 			}
 		}

@@ -1,0 +1,63 @@
+package scene
+
+import (
+	"errors"
+	"math"
+
+	"github.com/go-cugl/cugl/cudamem"
+)
+
+const (
+	shownBins     = 256
+	shownSurveyed = 1 << 21 // voxels
+)
+
+// Histogram counts a volume's finite values, without fill values such as 1e30.
+type Histogram struct {
+	// Span is the values at the centres of the first and the last bin, which also
+	// count what lies beyond.
+	Span   [2]float64
+	Counts []uint32
+}
+
+// Histogram is taken on the device, from a sample if there are over two million
+// voxels. It has up to 256 bins, and none before the first update. It waits for the stream.
+func (v *Volume) Histogram(stream *cudamem.Stream) (h Histogram, err error) {
+	if err = v.check(); err == nil && v.filled {
+		if err = v.scene.hold(stream); err == nil {
+			h, err = v.histogram(stream)
+		}
+		err = errors.Join(err, v.scene.release())
+	}
+	return h, failed("histogram", err)
+}
+
+func (v *Volume) histogram(stream *cudamem.Stream) (h Histogram, err error) {
+	s, err := v.newSurveyor(stream, shownSurveyed, shownBins)
+	if err != nil {
+		return h, err
+	}
+	defer func() { err = errors.Join(err, s.counts.Close()) }()
+	least, greatest, err := s.withoutFills()
+	if err != nil {
+		return h, err
+	}
+	low, high := min(v.value(least), v.value(greatest)), max(v.value(least), v.value(greatest))
+	// A few far values would squeeze the rest into one bin.
+	if b := v.fit.bounds; v.fit.state == fitted && low < b[1] && high > b[0] {
+		low, high = max(low, b[0]-4*(b[1]-b[0])), min(high, b[1]+4*(b[1]-b[0]))
+	}
+	if low == high {
+		high += max(math.Abs(low), 1)
+	}
+	bins := shownBins
+	if full := v.encoding.full; full > 1 { // each bin takes as many whole numbers as the next
+		quantum := math.Abs(v.slope) / full
+		width := quantum * math.Ceil(math.Max(math.Round((high-low)/quantum), 1)/(shownBins-1))
+		bins = min(max(int(math.Ceil((high-low)/width-1e-6)), 1)+1, shownBins)
+		high = low + width*float64(bins-1)
+	}
+	h.Span = [2]float64{low, high}
+	h.Counts, err = s.countIn(bins, low, high)
+	return h, err
+}
