@@ -8,6 +8,7 @@ import (
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/driver"
+	"github.com/go-cugl/cugl/internal/glctx"
 )
 
 // Resource is a [Buffer] or a [Texture].
@@ -117,6 +118,7 @@ func (b *batch) begin(s *core.Stream, resources []Resource) error {
 		return err
 	}
 	defer s.Release()
+	defer c.gl.Announce(glctx.Map, s).Done()
 	b.resources, b.handles = b.resources[:0], b.handles[:0]
 	for _, public := range resources {
 		if public == nil || public.base() == nil {
@@ -164,6 +166,9 @@ func (b *batch) admit(r *resource) error {
 
 // end gives the resources back to OpenGL, if that is still alive.
 func (b *batch) end(alive bool) (err error) {
+	if alive {
+		defer b.context.gl.Announce(glctx.Unmap, b.stream).Done()
+	}
 	b.lease.End()
 	if alive && b.context.graphics != nil {
 		err = b.unmap()

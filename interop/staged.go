@@ -66,6 +66,7 @@ func (r *resource) prepareTransfer() error {
 }
 
 func (r *resource) download(layer, level int) error {
+	defer r.context.gl.Announce(glctx.Download, r.batch.stream).Done()
 	if err := r.prepareTransfer(); err != nil {
 		return err
 	}

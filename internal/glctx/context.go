@@ -44,6 +44,7 @@ type Context struct {
 	// compatibility is set when fixed-function state exists.
 	compatibility bool
 	mapped        mappedSet
+	watcher       Watcher
 	farewells     sync.Map // by owner
 
 	// Pointers passed to go-gl escape, so queries write here.
