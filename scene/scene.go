@@ -20,6 +20,7 @@ type Scene struct {
 	kernels kernelSet
 	passes  passes
 	post    postProcess
+	picker  picker
 
 	layers []layer
 	frame  frame // the one being drawn

@@ -41,7 +41,8 @@ type Volume struct {
 	store    store
 	surface  cudamem.View[byte] // lent to Write
 
-	slope, intercept float64 // from a texture's reading to a value
+	slope, intercept             float64 // from a texture's reading to a value
+	storedSlope, storedIntercept float64 // from a voxel to a value
 
 	style    Style
 	fit      fit
@@ -75,6 +76,7 @@ func (s *Scene) addVolume(opts VolumeOptions) (v *Volume, err error) {
 		member: member{scene: s, kind: "volume"},
 		size:   [3]int{opts.Size.W, opts.Size.H, opts.Size.D}, encoding: e, reduction: 1,
 		slope: slope * e.full, intercept: opts.Intercept - slope*e.bias, style: opts.Style.clone(),
+		storedSlope: slope, storedIntercept: opts.Intercept,
 	}
 	if v.placement, err = newPlacement(opts.Model, 0.5); err != nil {
 		return nil, err
