@@ -74,7 +74,7 @@ function cropControls(layer, lattice) {
     const pair = el("div.pair", {}, track(`Crop ${name} from`, from, () => [0, voxels], 1), track(`Crop ${name} to`, to, () => [0, voxels], 1));
     // Where the thumbs meet, the one that has room to move lies on top.
     watch(pair, () => from.get() > voxels / 2, (high) => pair.classList.toggle("high", high));
-    return el("div.row.plane", {}, el("span.axis", {}, name),
+    return el("div.row.plane", {}, el("span.label", {}, `Crop ${name}`),
       numberField(`Crop ${name} from, as a number`, from), pair, numberField(`Crop ${name} to, as a number`, to));
   };
   const cropped = () => crop().min.some(Boolean) || crop().max.some((end) => end < 1);

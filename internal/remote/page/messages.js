@@ -22,8 +22,6 @@ function showConnection(status, reason) {
     lost: "The connection is lost. Trying again… Are the program and its tunnel still running?",
     refused: `Not connected: ${reason}`,
   }[status];
-  // Each new try would otherwise make the banner flicker.
-  if (status === "connecting" && document.body.dataset.link === "lost") return;
   document.body.dataset.link = status;
   byId("banner").textContent = status === "open" ? "Waiting for the first picture…" : text;
   byId("connection").title = byId("connection").ariaLabel = text;

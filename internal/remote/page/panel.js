@@ -14,7 +14,7 @@ function cameraSection() {
   const parallel = { get: () => model.state.camera.ortho, set: (ortho) => edit({ camera: { ortho } }) };
   return section("Camera", true,
     buttons(["+x", "-x", "+y", "-y", "+z", "-z"].map((side) => button(side.replace("-", "−"), () => act(side), `Look from ${side}`))),
-    el("div.row", {}, button("Reset camera", () => act("reset"), "Go back to the first view (r)"), toggle("Parallel projection", parallel)));
+    toggle("Parallel projection", parallel));
 }
 
 function pictureSection() {
@@ -78,6 +78,7 @@ function buildPage() {
   liveText(byId("status"), () => model.info.status);
   liveText(byId("probe"), () => model.probe);
 
+  byId("reset").addEventListener("click", () => act("reset"));
   byId("show-help").addEventListener("click", toggleHelp);
   byId("show-panel").addEventListener("click", () => showPanel(byId("panel").hidden));
   showPanel(innerWidth > 700);

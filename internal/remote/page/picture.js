@@ -13,8 +13,10 @@ function showPicture(bitmap, { width, height, lossless }) {
   const { canvas } = picture;
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   canvas.getContext("2d", { alpha: false }).drawImage(bitmap, 0, 0, width, height);
-  if (!picture.current) byId("banner").textContent = "";
-  Object.assign(picture, { current: true, lossless });
+  picture.lossless = lossless;
+  if (picture.current || document.body.dataset.link !== "open") return;
+  picture.current = true;
+  byId("banner").textContent = "";
 }
 
 // Where a point of the window lies in the picture, which is letterboxed, in fractions.
