@@ -79,7 +79,7 @@ function buildPage() {
   liveText(byId("probe"), () => model.probe);
 
   byId("reset").addEventListener("click", () => act("reset"));
-  byId("show-help").addEventListener("click", toggleHelp);
+  for (const id of ["show-help", "close-help"]) byId(id).addEventListener("click", toggleHelp);
   byId("show-panel").addEventListener("click", () => showPanel(byId("panel").hidden));
   showPanel(innerWidth > 700);
 }
