@@ -1,0 +1,144 @@
+package remote
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/glctx"
+	"github.com/go-cugl/cugl/internal/picture"
+	"github.com/go-cugl/cugl/interop"
+	"github.com/go-cugl/cugl/render"
+)
+
+// Feed sends a server's clients the pictures that OpenGL draws. The frame loop
+// only copies them on the device; another goroutine and stream encode them.
+//
+// A server has at most one Feed, which belongs to OpenGL's thread.
+type Feed struct {
+	server      *Server
+	context     *interop.Context
+	stream      *cudamem.Stream
+	gl          *glctx.Context
+	texture     *interop.Texture[[4]uint8]
+	framebuffer uint32
+	fresh       bool // the texture is newer than the sender's snapshot
+	sender      *sender
+}
+
+// NewFeed makes a feed that maps on stream.
+func NewFeed(s *Server, c *interop.Context, stream *cudamem.Stream) (_ *Feed, err error) {
+	f := &Feed{server: s, context: c, stream: stream}
+	if f.gl, err = glctx.Current(); err != nil {
+		return nil, failed("start", err)
+	}
+	f.texture, err = interop.NewTexture[[4]uint8](c, interop.TextureOptions{Size: cudamem.Size{W: 1, H: 1}, Access: interop.ReadOnly})
+	if err != nil {
+		return nil, failed("start", err)
+	}
+	if f.sender, err = startSender(s, c.Device()); err != nil {
+		return nil, failed("start", errors.Join(err, f.texture.Close()))
+	}
+	gl.GenFramebuffers(1, &f.framebuffer)
+	return f, nil
+}
+
+func failed(action string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("picture stream: %s: %w", action, err)
+}
+
+func (f *Feed) check() error {
+	if f.sender == nil {
+		return render.ErrClosed
+	}
+	return f.gl.Check()
+}
+
+// Capture keeps the picture in the bound draw framebuffer as the newest, and
+// leaves OpenGL's state as it was. Alpha is ignored.
+func (f *Feed) Capture(width, height int) error {
+	if err := errors.Join(f.check(), picture.CheckSize(width, height)); err != nil {
+		return failed("capture", err)
+	}
+	if err := f.texture.Resize(cudamem.Size{W: width, H: height}); err != nil {
+		return failed("capture", err)
+	}
+	if err := f.resolve(int32(width), int32(height)); err != nil {
+		return failed("capture", err)
+	}
+	f.fresh = true
+	f.server.mu.Lock()
+	defer f.server.mu.Unlock()
+	for _, c := range f.server.clients {
+		c.seq.captured = c.seq.handled
+	}
+	return nil
+}
+
+// resolve copies the first draw buffer into the texture.
+func (f *Feed) resolve(width, height int32) error {
+	drawn := uint32(f.gl.Int(gl.DRAW_BUFFER0))
+	if drawn == gl.NONE || gl.CheckFramebufferStatus(gl.DRAW_FRAMEBUFFER) != gl.FRAMEBUFFER_COMPLETE {
+		return fmt.Errorf("%w: bind a framebuffer that has a colour buffer", render.ErrFramebuffer)
+	}
+	defer f.gl.PlainRaster().Restore()
+	gl.Disable(gl.SCISSOR_TEST)
+	defer f.gl.BindFramebuffer(gl.READ_FRAMEBUFFER, uint32(f.gl.Int(gl.DRAW_FRAMEBUFFER_BINDING))).Restore()
+	defer gl.ReadBuffer(uint32(f.gl.Int(gl.READ_BUFFER)))
+	gl.ReadBuffer(drawn)
+	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, f.framebuffer)
+	gl.FramebufferTexture2D(gl.DRAW_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, f.texture.GL(), 0)
+	gl.BlitFramebuffer(0, 0, width, height, 0, 0, width, height, gl.COLOR_BUFFER_BIT, gl.NEAREST)
+	return nil
+}
+
+// Flush passes the newest picture on, if anybody is watching. It waits neither
+// for a client nor for the encoder, and reports a failure of the latter.
+func (f *Feed) Flush() error {
+	if err := f.check(); err != nil {
+		return failed("flush", err)
+	}
+	if err := f.sender.failure.Load(); err != nil {
+		return failed("encode", *err)
+	}
+	if !f.fresh || f.server.Clients() == 0 {
+		f.sender.behind.Store(f.fresh)
+		return nil
+	}
+	shot := f.sender.borrow()
+	if shot == nil {
+		return nil
+	}
+	defer f.sender.giveBack()
+	if err := shot.take(f.context, f.stream, f.texture); err != nil {
+		return failed("flush", err)
+	}
+	f.fresh = false
+	f.server.mu.Lock()
+	defer f.server.mu.Unlock()
+	for _, c := range f.server.clients {
+		c.seq.kept = c.seq.captured
+	}
+	return nil
+}
+
+// Close stops the pictures and frees their memory. Closing again does nothing.
+func (f *Feed) Close() error {
+	if f == nil || f.sender == nil {
+		return nil
+	}
+	if !f.gl.Destroyed() {
+		if err := f.gl.Check(); err != nil {
+			return failed("close", err)
+		}
+		gl.DeleteFramebuffers(1, &f.framebuffer)
+	}
+	err := errors.Join(f.sender.close(), f.texture.Close())
+	f.sender = nil
+	return failed("close", err)
+}

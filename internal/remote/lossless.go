@@ -1,0 +1,71 @@
+package remote
+
+import (
+	"bytes"
+	"errors"
+	"image"
+	"image/png"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/go-cugl/cugl/cudamem"
+)
+
+// losslessFrame is the snapshot as a PNG. That takes many frames' time, so it is
+// made by a goroutine of its own, which gives up when the picture changes.
+type losslessFrame struct {
+	started        bool // for the present picture
+	running        sync.WaitGroup
+	busy, obsolete atomic.Bool
+
+	// The goroutine's while it is busy.
+	pixels  image.RGBA
+	encoded bytes.Buffer
+	err     error
+}
+
+var errObsolete = errors.New("the picture has changed")
+
+// file returns nil until the PNG is ready. It is worth asking again after done.
+func (l *losslessFrame) file(stream *cudamem.Stream, shot *snapshot, done signal) ([]byte, error) {
+	if l.busy.Load() {
+		return nil, nil
+	}
+	if l.started {
+		return l.encoded.Bytes(), l.err
+	}
+	length := 4 * shot.size.X * shot.size.Y
+	l.pixels = image.RGBA{Pix: slices.Grow(l.pixels.Pix[:0], length)[:length], Stride: 4 * shot.size.X, Rect: image.Rectangle{Max: shot.size}}
+	if err := cudamem.Copy(stream, cudamem.Host(l.pixels.Pix), cudamem.Reinterpret[byte](shot.pixels.View)); err != nil {
+		return nil, err
+	}
+	l.started = true
+	l.obsolete.Store(false)
+	l.busy.Store(true)
+	l.running.Go(func() {
+		l.encoded.Reset()
+		l.err = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(l, &l.pixels)
+		l.busy.Store(false)
+		done.raise()
+	})
+	return nil, nil
+}
+
+// Write takes the encoder's output.
+func (l *losslessFrame) Write(data []byte) (int, error) {
+	if l.obsolete.Load() {
+		return 0, errObsolete
+	}
+	return l.encoded.Write(data)
+}
+
+func (l *losslessFrame) forget() {
+	l.started = false
+	l.obsolete.Store(true)
+}
+
+func (l *losslessFrame) close() {
+	l.forget()
+	l.running.Wait()
+}

@@ -1,0 +1,48 @@
+package remote
+
+import (
+	"math"
+
+	"github.com/go-cugl/cugl/cudamem"
+)
+
+// ladder lists the qualities of quick frames, best first. There are few, so that
+// clients on like links share an encoding.
+var ladder = [...]quality{
+	{1, 14}, {1, 20}, {1, 29}, {1, 44}, {2, 18}, {2, 28}, {3, 22}, {4, 22}, {4, 36}, {6, 32},
+}
+
+// rungRatio is about the most that a frame grows from one rung to the next better.
+const rungRatio = 1.45
+
+// quickFrames is the snapshot as a JPEG, at the rungs that clients have asked for.
+type quickFrames struct {
+	encoder jpegEncoder
+	files   [len(ladder)][]byte
+}
+
+func (q *quickFrames) forget() {
+	for rung := range q.files {
+		q.files[rung] = q.files[rung][:0]
+	}
+}
+
+// fit goes down the ladder from rung until the frame is about within budget. It
+// also returns the rung at which to start with the next picture.
+func (q *quickFrames) fit(stream *cudamem.Stream, shot *snapshot, rung, budget int) (file []byte, next int, err error) {
+	// The slack keeps a frame near the limit from flickering between two rungs.
+	const slack = 1.15
+	for {
+		if len(q.files[rung]) == 0 {
+			if q.files[rung], err = q.encoder.append(q.files[rung], stream, shot.pixels.View, shot.size, ladder[rung]); err != nil {
+				return nil, 0, err
+			}
+		}
+		file = q.files[rung]
+		spare := int(math.Log(float64(budget)/float64(len(file))) / math.Log(rungRatio))
+		if float64(len(file)) <= slack*float64(budget) || rung == len(ladder)-1 {
+			return file, max(rung-max(spare, 0), 0), nil
+		}
+		rung = min(rung+max(-spare, 1), len(ladder)-1)
+	}
+}

@@ -1,0 +1,86 @@
+package remote
+
+import (
+	"errors"
+	"image"
+
+	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/builtin/encode"
+	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/interop"
+)
+
+// snapshot is a picture on the device, opaque and top row first. Unlike a
+// texture, any goroutine can read it.
+type snapshot struct {
+	size    image.Point
+	pixels  scratch[uint32]
+	version scratch[uint32] // the number of the last take that changed a pixel
+	taken   *cudamem.Event
+	takes   uint32
+	read    [1]uint32
+}
+
+// take queues a copy of the texture.
+func (s *snapshot) take(c *interop.Context, stream *cudamem.Stream, texture *interop.Texture[[4]uint8]) error {
+	size := image.Pt(texture.Size().W, texture.Size().H)
+	if err := errors.Join(s.pixels.resize(c.Device(), size.X*size.Y), s.version.resize(c.Device(), 1)); err != nil {
+		return err
+	}
+	s.takes++
+	if size != s.size {
+		if err := s.version.Fill(stream, s.takes); err != nil {
+			return err
+		}
+		s.size = size
+	}
+	return c.Map(stream, func(m interop.Mapping) error {
+		return errors.Join(
+			launch(stream, "keep_picture", core.Over(size.X, size.Y), s.pixels.View, int32(size.X), int32(size.Y),
+				texture.Sampler(m, 0, 0, cudamem.Sampling{}), s.version.View, s.takes),
+			stream.Record(s.taken))
+	}, texture)
+}
+
+// await orders stream after the last take, and returns the picture's version.
+func (s *snapshot) await(stream *cudamem.Stream) (uint32, error) {
+	err := errors.Join(stream.Wait(s.taken), cudamem.Copy(stream, cudamem.Host(s.read[:]), s.version.View))
+	return s.read[0], err
+}
+
+func (s *snapshot) close() error {
+	return errors.Join(s.pixels.close(), s.version.close(), s.taken.Close())
+}
+
+// scratch is device memory that is reallocated only to grow.
+type scratch[T any] struct {
+	cudamem.View[T]
+	buffer *cudamem.Buffer[T]
+}
+
+func (s *scratch[T]) resize(d *cudamem.Device, n int) (err error) {
+	if s.buffer == nil || s.buffer.Len() < n {
+		if err := s.close(); err != nil {
+			return err
+		}
+		if s.buffer, err = cudamem.NewBuffer[T](d, n+n/4); err != nil {
+			return err
+		}
+	}
+	s.View = s.buffer.Slice(0, n)
+	return nil
+}
+
+func (s *scratch[T]) close() error { return s.buffer.Close() }
+
+func launch(stream *cudamem.Stream, name string, grid core.Grid, args ...any) error {
+	module, err := (*core.Device)(stream.Device()).Builtin(encode.Module)
+	if err != nil {
+		return err
+	}
+	kernel, err := module.Kernel(name)
+	if err != nil {
+		return err
+	}
+	return kernel.Launch((*core.Stream)(stream), grid, args...)
+}
