@@ -7,7 +7,10 @@ NVRTC := .tools/nvrtc/lib/libnvrtc.so.12
 FLAKE8 ?= $(firstword $(wildcard /usr/bin/flake8) flake8)
 MYPY ?= $(firstword $(wildcard /usr/bin/mypy) mypy)
 
-.PHONY: build run test lint ptx dist gpu-bundle tools clean
+# Tests that need NVRTC find the copy that 'make ptx' installed, if there is one.
+WITH_NVRTC := $(if $(wildcard $(NVRTC)),CUGL_NVRTC="$${CUGL_NVRTC:-$(CURDIR)/$(NVRTC)}")
+
+.PHONY: build run test bench lint ptx dist gpu-bundle tools clean
 
 # bin/cugl
 build:
@@ -20,11 +23,18 @@ run: build
 	@if [ -n "$$DISPLAY" ]; then bin/cugl view; else \
 		bin/cugl render -o cugl.png && echo "There is no display, so the picture is in cugl.png."; fi
 
-# Tests that need NVRTC find the copy that 'make ptx' installed, if there is one.
 # On a card, packages take turns, because one test crashes a kernel on purpose.
 test:
 	@scripts/setup build run test
-	$(if $(wildcard $(NVRTC)),CUGL_NVRTC="$${CUGL_NVRTC:-$(CURDIR)/$(NVRTC)}" )go test $(if $(wildcard /dev/nvidiactl),-p 1 )./...
+	$(WITH_NVRTC) go test $(if $(wildcard /dev/nvidiactl),-p 1 )./...
+
+# One table of every benchmark. ARGS='-json FILE' saves it too, and ARGS=-h lists the other flags.
+bench:
+	@scripts/setup build run
+	go test -c -o bench/test ./bench
+	go test -c -o volume/test ./volume
+	go build -o bin/table ./bench/table
+	@$(WITH_NVRTC) bin/table $(ARGS) bench/test volume/test
 
 lint: tools
 	@scripts/setup build lint
@@ -58,4 +68,4 @@ $(NVRTC):
 	micromamba create -y -q -p "$(CURDIR)/.tools/nvrtc" -c conda-forge cuda-nvrtc=$(NVRTC_VERSION)
 
 clean:
-	rm -rf bin dist cugl.png
+	rm -rf bin dist cugl.png bench/test volume/test

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bufio"
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/benchrow"
 	"github.com/go-cugl/cugl/internal/devicetest"
 )
 
@@ -21,16 +23,13 @@ var (
 	baselineSource []byte
 	//go:embed points.cu
 	pointsSource []byte
-
-	baselineProgram []byte // built once
 )
 
 // buildBaseline gives the path of interop.cu, compiled for d, or skips without nvcc.
 func buildBaseline(b *testing.B, d *cudamem.Device) string {
-	dir := b.TempDir()
+	dir := cmp.Or(os.Getenv(benchrow.Folder), b.TempDir())
 	program := filepath.Join(dir, "interop")
-	if baselineProgram != nil {
-		devicetest.Check(b, os.WriteFile(program, baselineProgram, 0o700))
+	if _, err := os.Stat(program); err == nil { // an earlier benchmark of this run built it
 		return program
 	}
 	nvcc, err := exec.LookPath("nvcc")
@@ -45,7 +44,6 @@ func buildBaseline(b *testing.B, d *cudamem.Device) string {
 	if out, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v: %v\n%s", build, err, out)
 	}
-	baselineProgram = devicetest.Must(os.ReadFile(program))
 	return program
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/benchrow"
 	dt "github.com/go-cugl/cugl/internal/devicetest"
 	"github.com/go-cugl/cugl/internal/interoptest"
 	"github.com/go-cugl/cugl/kernels"
@@ -18,7 +19,7 @@ import (
 var cloudSource string
 
 // BenchmarkBillionPoints times whole frames at 1080p of 2³⁰ float4 points,
-// coloured by w and shaded, from a camera that circles them. The target is 14 ms.
+// coloured by w and shaded, from a camera that circles them.
 //
 // The points are in random order, all in view, and cover about half the picture.
 // They fill a lumpy ellipsoid, or lie on its skin, where far fewer are well hidden.
@@ -47,14 +48,12 @@ func BenchmarkBillionPoints(b *testing.B) {
 		if readMs == 0 {
 			readMs = st.readTime(dt.Must(module.Kernel("count_right")), cloud)
 		}
-		frameMs := st.wholeFrames(3, nil)
-		b.ReportMetric(frameMs, name+"-frame-ms")
-		b.ReportMetric(st.kernelTime(1, nil), name+"-kernel-ms")
-		b.ReportMetric(100*readMs/frameMs, name+"-%-of-memory-rate")
+		frame := timeRow("2³⁰ points, "+name+": whole frame", st.wholeFrames(3, nil), 14)
+		frame.Baseline, frame.Against = readMs, "only reading"
+		benchrow.Report(b, frame, timeRow("  kernels", st.kernelTime(1, nil), 0))
 		st.checkDrawn()
 	}
-	b.ReportMetric(bytes/readMs/1e6, "read-GB/s")
-	b.ReportMetric(0, "ns/op")
+	benchrow.Report(b, benchrow.Row{Work: "the rate of only reading", Result: bytes / readMs / 1e6, Unit: "GB/s"})
 }
 
 // readTime is the milliseconds that a kernel takes only to read the cloud.

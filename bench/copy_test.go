@@ -2,23 +2,31 @@ package bench
 
 import (
 	"testing"
+	"time"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/benchrow"
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/devicetest"
 	"github.com/go-cugl/cugl/internal/driver"
 )
 
-// BenchmarkCopyIntoArray copies float32 volumes out of linear memory. The target
-// for 512³ is 1.5 times the driver's rate, and 90% of the linear copy's.
+// BenchmarkCopyIntoArray copies float32 volumes out of linear memory.
+// Each time is the mean of 50.
 func BenchmarkCopyIntoArray(b *testing.B) {
-	b.Run("512", func(b *testing.B) { benchmarkVolumeCopies(b, cudamem.Size{W: 512, H: 512, D: 512}, 0) })
-	b.Run("odd", func(b *testing.B) { benchmarkVolumeCopies(b, cudamem.Size{W: 509, H: 511, D: 513}, 0) })
-	b.Run("ghost", func(b *testing.B) { benchmarkVolumeCopies(b, cudamem.Size{W: 512, H: 512, D: 512}, 1) })
+	whole := cudamem.Size{W: 512, H: 512, D: 512}
+	b.Run("512", func(b *testing.B) {
+		benchmarkVolumeCopies(b, "512³ float32", whole, 0, benchrow.TimesAsFast(1.5), benchrow.TimesAsFast(0.9))
+	})
+	var none benchrow.Target
+	b.Run("odd", func(b *testing.B) {
+		benchmarkVolumeCopies(b, "509×511×513", cudamem.Size{W: 509, H: 511, D: 513}, 0, none, none)
+	})
+	b.Run("ghost", func(b *testing.B) { benchmarkVolumeCopies(b, "512³ inside ghost cells", whole, 1, none, none) })
 }
 
 // benchmarkVolumeCopies copies a box that has the given depth of ghost cells around it.
-func benchmarkVolumeCopies(b *testing.B, size cudamem.Size, ghosts int) {
+func benchmarkVolumeCopies(b *testing.B, work string, size cudamem.Size, ghosts int, againstDriver, againstLinear benchrow.Target) {
 	d := devicetest.Open(b, cudamem.Options{Name: "cuda"})
 	s := devicetest.Must(d.NewStream())
 	outer := cudamem.Size{W: size.W + 2*ghosts, H: size.H + 2*ghosts, D: size.D + 2*ghosts}
@@ -35,31 +43,31 @@ func benchmarkVolumeCopies(b *testing.B, size cudamem.Size, ghosts int) {
 		Size: [3]int{4 * size.W, size.H, size.D},
 	}
 
-	run := func(name string, dst cudamem.View[float32], queue func() error) {
-		b.Run(name, func(b *testing.B) {
-			devicetest.Check(b, queue(), dst.SetBytes(s, 0), s.Sync())
-			b.ReportAllocs()
-			// b.Loop would stop the clock before the stream has finished.
-			b.ResetTimer()
-			for range b.N {
-				devicetest.Check(b, queue())
-			}
-			devicetest.Check(b, s.Sync())
-			b.StopTimer()
-			b.ReportMetric(4*float64(size.Len())*float64(b.N)/b.Elapsed().Seconds()/1e9, "GB/s")
+	microseconds := func(dst cudamem.View[float32], queue func() error) float64 {
+		const copies = 50
+		devicetest.Check(b, queue(), dst.SetBytes(s, 0), s.Sync())
+		start := time.Now()
+		for range copies {
+			devicetest.Check(b, queue())
+		}
+		devicetest.Check(b, s.Sync())
+		elapsed := time.Since(start)
 
-			devicetest.Check(b, cudamem.Copy(s, cudamem.Host(host[:size.Len()]), dst))
-			for row := range size.H * size.D {
-				first := ((row/size.H+ghosts)*outer.H+row%size.H+ghosts)*outer.W + ghosts
-				for x, got := range host[row*size.W:][:size.W] {
-					if got != valueAt(first+x) {
-						b.Fatalf("element %d of row %d is %v, want %v", x, row, got, valueAt(first+x))
-					}
+		devicetest.Check(b, cudamem.Copy(s, cudamem.Host(host[:size.Len()]), dst))
+		for row := range size.H * size.D {
+			first := ((row/size.H+ghosts)*outer.H+row%size.H+ghosts)*outer.W + ghosts
+			for x, got := range host[row*size.W:][:size.W] {
+				if got != valueAt(first+x) {
+					b.Fatalf("element %d of row %d is %v, want %v", x, row, got, valueAt(first+x))
 				}
 			}
-		})
+		}
+		return elapsed.Seconds() * 1e6 / copies
 	}
-	run("cudamem.Copy", array.View, func() error { return cudamem.Copy(s, array, src) })
-	run("cuMemcpy3DAsync", array.View, func() error { return (*core.Device)(d).Driver().Copy(driver.Stream(s.Handle()), byDriver) })
-	run("linear", linear.View, func() error { return cudamem.Copy(s, linear, src) })
+	own := microseconds(array.View, func() error { return cudamem.Copy(s, array, src) })
+	drivers := microseconds(array.View, func() error { return (*core.Device)(d).Driver().Copy(driver.Stream(s.Handle()), byDriver) })
+	flat := microseconds(linear.View, func() error { return cudamem.Copy(s, linear, src) })
+	benchrow.Report(b,
+		benchrow.Row{Work: work, Result: own, Unit: "µs", Baseline: drivers, Against: "cuMemcpy3D", Target: againstDriver},
+		benchrow.Row{Work: work, Result: own, Unit: "µs", Baseline: flat, Against: "into linear", Target: againstLinear})
 }

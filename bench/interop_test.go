@@ -11,6 +11,7 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/benchrow"
 	"github.com/go-cugl/cugl/internal/devicetest"
 	"github.com/go-cugl/cugl/internal/interoptest"
 	"github.com/go-cugl/cugl/interop"
@@ -19,17 +20,17 @@ import (
 )
 
 // BenchmarkMappedFrame maps, writes 1M float4, unmaps and draws 1,024 points.
-// The target is 1.03 times the time of C++, with no allocation.
 func BenchmarkMappedFrame(b *testing.B) {
 	const points, frames = 1 << 20, 300
 	c, s := interoptest.Card(b)
 	p := newPlot(c, s)
 	times := race(b, 11, p.mapped("go", c, points, frames), baseline(b, c.Device(), "mapped", points, frames))
-	b.ReportMetric(times[0]/times[1], "go/c++")
+	benchrow.Report(b,
+		benchrow.Row{Work: "map, write 1M float4, unmap, draw", Result: times[0], Unit: "µs", Baseline: times[1], Against: "C++", Target: benchrow.OfItsTime(1.03)},
+		allocationRow(p.allocations))
 }
 
-// BenchmarkRing runs the same kernel and draw once a frame, through a ring. The
-// target is 0.6 times the time of the mapped frame in C++.
+// BenchmarkRing runs the same kernel and draw once a frame, through a ring.
 //
 // "ring" draws whatever is newest, so it may skip or repeat frames. "behind"
 // draws every frame, while the next is written.
@@ -39,13 +40,14 @@ func BenchmarkRing(b *testing.B) {
 	p := newPlot(c, s)
 	times := race(b, 9, p.ring(b, "ring", c, points, frames, false), p.ring(b, "behind", c, points, frames, true),
 		baseline(b, c.Device(), "mapped", points, frames))
-	b.ReportMetric(times[0]/times[2], "ring/c++")
-	b.ReportMetric(times[1]/times[2], "behind/c++")
+	benchrow.Report(b,
+		benchrow.Row{Work: "drawing the newest frame", Result: times[0], Unit: "µs", Baseline: times[2], Against: "C++, mapped", Target: benchrow.OfItsTime(0.6)},
+		benchrow.Row{Work: "drawing every frame", Result: times[1], Unit: "µs", Baseline: times[2], Against: "C++, mapped"},
+		allocationRow(p.allocations))
 }
 
-// BenchmarkLargeFrame writes 16M float4 a frame. Against a round trip through
-// the host in C++, the targets are 100 times as fast on the zero-copy route, and
-// no slower on the staged one.
+// BenchmarkLargeFrame writes 16M float4 a frame.
+// The baseline is a round trip through the host in C++.
 func BenchmarkLargeFrame(b *testing.B) {
 	const points = 1 << 24
 	c, s := interoptest.Card(b)
@@ -53,8 +55,15 @@ func BenchmarkLargeFrame(b *testing.B) {
 	p := newPlot(c, s)
 	times := race(b, 5, p.mapped("zero-copy", c, points, 100), p.mapped("staged", staged, points, 3),
 		baseline(b, c.Device(), "host", points, 3))
-	b.ReportMetric(times[2]/times[0], "zero-copy-speedup")
-	b.ReportMetric(times[2]/times[1], "staged-speedup")
+	host := times[2] / 1000
+	benchrow.Report(b,
+		benchrow.Row{Work: "16M float4, zero-copy", Result: times[0] / 1000, Unit: "ms", Baseline: host, Against: "C++, by host", Target: benchrow.TimesAsFast(100)},
+		benchrow.Row{Work: "16M float4, staged", Result: times[1] / 1000, Unit: "ms", Baseline: host, Against: "C++, by host", Target: benchrow.TimesAsFast(1)},
+		allocationRow(p.allocations))
+}
+
+func allocationRow(perFrame float64) benchrow.Row {
+	return benchrow.Row{Work: "Go allocations a frame", Result: perFrame, Target: benchrow.AtMost(0)}
 }
 
 // contender is one way to make frames.
@@ -63,12 +72,10 @@ type contender struct {
 	frames int // in a batch
 	batch  func(frames int) (time.Duration, error)
 	check  func() error // of the last frame; it follows the last batch at once
-
-	allocations *float64 // a frame, in the last batch; nil for C++
 }
 
 // race runs the contenders' batches in turn, after one each to warm up. It
-// reports and returns each one's median time a frame.
+// returns each one's median microseconds a frame.
 func race(b *testing.B, rounds int, contenders ...contender) []float64 {
 	rounds *= b.N
 	times := make([][]float64, len(contenders))
@@ -85,14 +92,9 @@ func race(b *testing.B, rounds int, contenders ...contender) []float64 {
 		}
 	}
 	medians := make([]float64, len(contenders))
-	for i, c := range contenders {
+	for i := range contenders {
 		medians[i] = slices.Sorted(slices.Values(times[i][1:]))[rounds/2]
-		b.ReportMetric(medians[i], c.name+"-µs/frame")
-		if c.allocations != nil {
-			b.ReportMetric(*c.allocations, c.name+"-allocs/frame")
-		}
 	}
-	b.ReportMetric(0, "ns/op")
 	return medians
 }
 
@@ -116,6 +118,8 @@ type plot struct {
 	stream *cudamem.Stream
 	place  *kernels.Kernel
 	frame  float32 // the last that was written
+
+	allocations float64 // a frame: the most of any contender, in its last batch
 }
 
 func newPlot(c *interop.Context, s *cudamem.Stream) *plot {
@@ -165,7 +169,7 @@ func checkPlot(buffer uint32, n int, frame float32) error {
 
 // contender times whole frames, through the stream's end and glFinish.
 func (p *plot) contender(name string, frames int, frame, check func() error) contender {
-	allocations := new(float64)
+	var allocations uint64
 	batch := func(frames int) (time.Duration, error) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -179,10 +183,14 @@ func (p *plot) contender(name string, frames int, frame, check func() error) con
 		gl.Finish()
 		elapsed := time.Since(start)
 		runtime.ReadMemStats(&after)
-		*allocations = float64(after.Mallocs-before.Mallocs) / float64(frames)
+		// Rounded down, as by testing.AllocsPerRun: the runtime makes a few of its own.
+		allocations = (after.Mallocs - before.Mallocs) / uint64(frames)
 		return elapsed, err
 	}
-	return contender{name, frames, batch, check, allocations}
+	return contender{name, frames, batch, func() error {
+		p.allocations = max(p.allocations, float64(allocations))
+		return check()
+	}}
 }
 
 func (p *plot) mapped(name string, c *interop.Context, points, frames int) contender {
@@ -221,7 +229,9 @@ func (p *plot) ring(b *testing.B, name string, c *interop.Context, points, frame
 		return err
 	}
 	return p.contender(name, frames, frame, func() error {
-		b.ReportMetric(fresh/draws, name+"-new/draw")
+		if !everyFrame {
+			benchrow.Report(b, benchrow.Row{Work: "draws of the newest that show a new frame", Result: 100 * fresh / draws, Unit: "%"})
+		}
 		return checkPlot(ring.GL(), points, p.frame-float32(written-shown))
 	})
 }

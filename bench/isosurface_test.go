@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/benchrow"
 	dt "github.com/go-cugl/cugl/internal/devicetest"
 	"github.com/go-cugl/cugl/internal/interoptest"
 	"github.com/go-cugl/cugl/scene"
@@ -13,7 +14,7 @@ import (
 
 // BenchmarkIsosurface times extracting the surface of a 512³ float32 bonsai at a
 // new value every frame, from 40.5 to 51.5: the map, the kernels, the unmap and
-// glFinish, but no drawing. The target is 2 ms. The live figure also replaces
+// glFinish, but no drawing. The live figure also replaces
 // every voxel first.
 func BenchmarkIsosurface(b *testing.B) {
 	c, s := interoptest.Card(b)
@@ -38,9 +39,9 @@ func BenchmarkIsosurface(b *testing.B) {
 			return time.Since(start)
 		})
 	}
-	b.ReportMetric(extract(nil), "extract-ms")
+	benchrow.Report(b, timeRow("512³ bonsai: extracting at a new value", extract(nil), 2))
 	still := triangles
-	b.ReportMetric(extract(voxels), "live-extract-ms")
+	benchrow.Report(b, timeRow("  after replacing every voxel", extract(voxels), 0))
 	if triangles != still || triangles[0] == triangles[views-1] {
 		b.Errorf("the triangles by value were %v, and %v when live", still, triangles)
 	}
@@ -48,8 +49,6 @@ func BenchmarkIsosurface(b *testing.B) {
 	for _, n := range triangles {
 		mean += float64(n) / views
 	}
-	b.ReportMetric(mean/1e6, "Mtriangles")
-	b.ReportMetric(st.wholeFrames(1, nil), "draw-ms")
+	benchrow.Report(b, benchrow.Row{Work: "  triangles", Result: mean / 1e6, Unit: "M"}, timeRow("  whole frame that draws them", st.wholeFrames(1, nil), 0))
 	st.checkDrawn()
-	b.ReportMetric(0, "ns/op")
 }

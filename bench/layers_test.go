@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/benchrow"
 	dt "github.com/go-cugl/cugl/internal/devicetest"
 	"github.com/go-cugl/cugl/internal/interoptest"
 	"github.com/go-cugl/cugl/scene"
@@ -48,7 +49,7 @@ func newSwirl(b *testing.B, s *cudamem.Stream) swirl {
 
 // BenchmarkFiveLayers times whole 1080p frames that each update a 128³ volume,
 // 137,000 dots, a mesh of 7,938 triangles, 216 streamlines of 64 steps and a 512²
-// image. The targets are at most two maps a frame and no allocation.
+// image.
 func BenchmarkFiveLayers(b *testing.B) {
 	setup := interoptest.ZeroCopy
 	setup.GL(b)
@@ -69,7 +70,7 @@ func BenchmarkFiveLayers(b *testing.B) {
 			mesh.Update(s, scene.Vertices{Positions: data.floor}, data.triangles), wall.Update(s, pixels),
 			lines.UpdateStreamlines(s, data.velocity, scene.Streamlines{Seeds: scene.Seeds{Spacing: 21}, Step: 1, Steps: 64}))
 	}
-	b.ReportMetric(st.wholeFrames(5, update), "frame-ms")
+	benchrow.Report(b, timeRow("whole frame that updates five layers", st.wholeFrames(5, update), 0))
 
 	const runs = 4 * views
 	probe.Calls()
@@ -77,8 +78,7 @@ func BenchmarkFiveLayers(b *testing.B) {
 		dt.Check(b, update(1))
 		st.frame(1)
 	})
-	b.ReportMetric(float64(probe.Calls()["map"])/(runs+1), "maps/frame")
-	b.ReportMetric(allocations, "allocs/frame")
+	maps := float64(probe.Calls()["map"]) / (runs + 1)
+	benchrow.Report(b, benchrow.Row{Work: "maps a frame", Result: maps, Target: benchrow.AtMost(2)}, allocationRow(allocations))
 	st.checkDrawn()
-	b.ReportMetric(0, "ns/op")
 }

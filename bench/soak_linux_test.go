@@ -10,6 +10,7 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/benchrow"
 	"github.com/go-cugl/cugl/internal/devicetest"
 	"github.com/go-cugl/cugl/internal/interoptest"
 	"github.com/go-cugl/cugl/interop"
@@ -39,15 +40,15 @@ func BenchmarkSoak(b *testing.B) {
 	end := measureUsage(s.context, probe)
 	devicetest.Check(b, checkPlot(s.points.GL(), s.points.Len(), s.frame))
 
+	benchrow.Report(b, benchrow.Row{Work: "each of 100,000 frames", Result: b.Elapsed().Seconds() * 1e6 / float64(frames*b.N), Unit: "µs"})
 	// The allowances are for the allocators' pools. One lost object a period is about ninety times as much.
 	for i, allowed := range (usage{8, 8, 0, 0}) {
-		unit := [...]string{"device-MiB", "resident-MiB", "descriptors", "handles"}[i]
-		if b.ReportMetric(end[i]-warm[i], unit+"-grown"); end[i]-warm[i] > allowed {
-			b.Errorf("%s grew from %v to %v", unit, warm[i], end[i])
+		what, unit := [...]string{"device memory", "resident memory", "open files", "driver handles"}[i], [len(end)]string{"MiB", "MiB"}[i]
+		if end[i]-warm[i] > allowed {
+			b.Errorf("%s grew from %v to %v %s", what, warm[i], end[i], unit)
 		}
+		benchrow.Report(b, benchrow.Row{Work: "  growth of " + what, Result: end[i] - warm[i], Unit: unit, Target: benchrow.AtMost(allowed)})
 	}
-	b.ReportMetric(b.Elapsed().Seconds()*1e6/float64(frames*b.N), "µs/frame")
-	b.ReportMetric(0, "ns/op")
 }
 
 // usage is device memory and resident memory in MiB, open files, and driver handles.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/benchrow"
 	dt "github.com/go-cugl/cugl/internal/devicetest"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/kernels"
@@ -92,6 +93,15 @@ func perView(rounds int, measure func(view int) time.Duration) float64 {
 	means = means[1:]
 	slices.Sort(means)
 	return means[len(means)/2]
+}
+
+// timeRow is a time that has no baseline. If most is 0 it has no target either.
+func timeRow(work string, ms, most float64) benchrow.Row {
+	row := benchrow.Row{Work: work, Result: ms, Unit: "ms"}
+	if most > 0 {
+		row.Target = benchrow.AtMost(most)
+	}
+	return row
 }
 
 // wholeFrames times frames that each begin with prepare, if that is not nil.

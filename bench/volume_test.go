@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/benchrow"
 	dt "github.com/go-cugl/cugl/internal/devicetest"
 	"github.com/go-cugl/cugl/internal/interoptest"
 	"github.com/go-cugl/cugl/kernels"
@@ -15,19 +16,17 @@ import (
 )
 
 // BenchmarkScanFrame times whole frames of bonsai at 1080p as the command shows
-// it: lit, with the automatic style. The target is 1.5 ms.
+// it: lit, with the automatic style.
 func BenchmarkScanFrame(b *testing.B) {
 	c, s := interoptest.Card(b)
 	st := newStudio(b, c, s, fullHD)
 	defer st.close()
 	dt.Must(st.scene.LoadVolume(s, openScan(b, "bonsai")))
-	b.ReportMetric(st.kernelTime(3, nil), "kernel-ms")
-	b.ReportMetric(st.wholeFrames(15, nil), "frame-ms")
+	benchrow.Report(b, timeRow("bonsai at 1080p: kernels", st.kernelTime(3, nil), 0), timeRow("  whole lit frame", st.wholeFrames(15, nil), 1.5))
 	st.checkDrawn()
 	st.scene.SetHostDepth(true)
-	b.ReportMetric(st.wholeFrames(15, nil), "frame-with-host-depth-ms")
+	benchrow.Report(b, timeRow("  also reading a host's depth", st.wholeFrames(15, nil), 0))
 	st.checkDrawn()
-	b.ReportMetric(0, "ns/op")
 }
 
 // castCase is a scan's stored values in cubic voxels.
@@ -37,20 +36,23 @@ type castCase struct {
 	pixels     image.Point
 	floor      float32 // above 40, no voxel is empty
 	peak       float32
+
+	work    string
+	speedup benchrow.Target
+	mostMs  float64 // of a whole lit frame
 }
 
 var castCases = []castCase{
-	{"bonsai", "bonsai", 1, fullHD, 0, 0.45},
-	{"avm", "avm", 1, fullHD, 0, 0.45},
-	{"bonsai4", "bonsai", 4, fourK, 0, 0.45},
-	{"avm4", "avm", 4, fourK, 0, 0.45},
-	{"full-thin", "bonsai", 2, fourK, 64, 0.01}, // rays cross the whole volume
-	{"full-thick", "bonsai", 2, fourK, 64, 0.45},
+	{"bonsai", "bonsai", 1, fullHD, 0, 0.45, "bonsai at 1080p", benchrow.Target{}, 0},
+	{"avm", "avm", 1, fullHD, 0, 0.45, "avm at 1080p", benchrow.Target{}, 0},
+	{"bonsai4", "bonsai", 4, fourK, 0, 0.45, "bonsai ×4 at 4K", benchrow.TimesAsFast(10), 5},
+	{"avm4", "avm", 4, fourK, 0, 0.45, "avm ×4 at 4K", benchrow.TimesAsFast(10), 5},
+	{"full-thin", "bonsai", 2, fourK, 64, 0.01, "full, thin 512³ at 4K", benchrow.TimesAsFast(0.95), 0}, // rays cross the whole volume
+	{"full-thick", "bonsai", 2, fourK, 64, 0.45, "full, thick 512³ at 4K", benchrow.TimesAsFast(0.95), 0},
 }
 
 // BenchmarkRayCast compares the unlit kernel with a brute-force one, and times
-// whole lit frames. The targets are 10 times and 5 ms for the scans enlarged
-// four times, and 0.95 times for volumes with no empty space.
+// whole lit frames.
 func BenchmarkRayCast(b *testing.B) {
 	for _, cc := range castCases {
 		b.Run(cc.name, func(b *testing.B) {
@@ -63,16 +65,13 @@ func BenchmarkRayCast(b *testing.B) {
 
 			own := st.kernelTime(3, nil)
 			baseline, picture := bruteForce(st, voxels.Reshape(size), cc.peak)
-			b.ReportMetric(baseline, "baseline-ms")
-			b.ReportMetric(own, "kernel-ms")
-			b.ReportMetric(baseline/own, "times")
-			b.ReportMetric(st.difference(picture), "mean-diff/255")
+			benchrow.Report(b,
+				benchrow.Row{Work: cc.work + ": unlit kernel", Result: own, Unit: "ms", Baseline: baseline, Against: "brute force", Target: cc.speedup},
+				benchrow.Row{Work: "  mean difference in the pictures", Result: st.difference(picture), Unit: "/255"})
 
 			dt.Check(b, v.SetStyle(rampStyle(cc.peak, true)))
-			b.ReportMetric(st.kernelTime(1, nil), "lit-kernel-ms")
-			b.ReportMetric(st.wholeFrames(3, nil), "lit-frame-ms")
+			benchrow.Report(b, timeRow("  whole lit frame", st.wholeFrames(3, nil), cc.mostMs))
 			st.checkDrawn()
-			b.ReportMetric(0, "ns/op")
 		})
 	}
 }
@@ -121,7 +120,7 @@ func (st *studio) difference(other [][4]uint8) float64 {
 }
 
 // BenchmarkLiveVolume times whole lit frames at 1080p of a 512³ float32 bonsai
-// that is replaced every frame. The target is 2.5 ms.
+// that is replaced every frame.
 func BenchmarkLiveVolume(b *testing.B) {
 	c, s := interoptest.Card(b)
 	st := newStudio(b, c, s, fullHD)
@@ -131,19 +130,17 @@ func BenchmarkLiveVolume(b *testing.B) {
 	v := dt.Must(st.scene.AddVolume(scene.VolumeOptions{Size: size, Style: rampStyle(0.45, true)}))
 	update := func(view int) error { return v.Update(s, [...]*cudamem.Buffer[float32]{first, second}[view%2]) }
 
-	b.ReportMetric(st.wholeFrames(9, update), "frame-ms")
+	benchrow.Report(b, timeRow("512³ float32 replaced: whole lit frame", st.wholeFrames(9, update), 2.5))
 	st.checkDrawn()
-	b.ReportMetric(st.kernelTime(3, update), "rebuild-and-cast-ms")
-	b.ReportMetric(st.kernelTime(3, nil), "cast-ms")
-	b.ReportMetric(testing.AllocsPerRun(10, func() {
+	benchrow.Report(b, timeRow("  kernels that rebuild and cast", st.kernelTime(3, update), 0), timeRow("  those that cast", st.kernelTime(3, nil), 0))
+	benchrow.Report(b, allocationRow(testing.AllocsPerRun(10, func() {
 		dt.Check(b, update(0))
 		st.frame(0)
-	}), "allocs/frame")
-	b.ReportMetric(0, "ns/op")
+	})))
 }
 
 // BenchmarkTransferEdit is what a new transfer function adds to a whole frame
-// of bonsai at 1024³. The target is 1 ms.
+// of bonsai at 1024³.
 func BenchmarkTransferEdit(b *testing.B) {
 	c, s := interoptest.Card(b)
 	st := newStudio(b, c, s, fullHD)
@@ -157,7 +154,5 @@ func BenchmarkTransferEdit(b *testing.B) {
 	still := st.wholeFrames(9, nil)
 	edited := st.wholeFrames(9, func(view int) error { return v.SetStyle(styles[view%2]) })
 	st.checkDrawn()
-	b.ReportMetric(still, "still-ms")
-	b.ReportMetric(edited-still, "extra-ms")
-	b.ReportMetric(0, "ns/op")
+	benchrow.Report(b, timeRow("1024³ at 1080p: whole lit frame", still, 0), timeRow("  added by a new transfer function", edited-still, 1))
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/benchrow"
 	dt "github.com/go-cugl/cugl/internal/devicetest"
 	"github.com/go-cugl/cugl/internal/interoptest"
 	"github.com/go-cugl/cugl/scene"
@@ -26,7 +27,7 @@ var vtkBaseline string
 const debianPython = "/usr/bin/python3"
 
 // BenchmarkCPUAgainstVTK times whole frames of bonsai at 800×600 on the CPU
-// device, with VTK's camera and settings. The target is to be as fast.
+// device, with VTK's camera and settings.
 func BenchmarkCPUAgainstVTK(b *testing.B) {
 	if _, err := exec.LookPath("xvfb-run"); err != nil || exec.Command(debianPython, "-c", "import vtk").Run() != nil {
 		b.Skip("the baseline needs the packages python3-vtk9, xvfb and xauth")
@@ -74,8 +75,7 @@ func BenchmarkCPUAgainstVTK(b *testing.B) {
 	if math.Abs(lit/vtk.Lit-1) > 0.05 {
 		b.Errorf("%.1f%% of the last picture is lit, and %.1f%% of VTK's", 100*lit, 100*vtk.Lit)
 	}
-	b.ReportMetric(vtk.Milliseconds, "vtk-ms")
-	b.ReportMetric(median, "frame-ms")
-	b.ReportMetric(vtk.Milliseconds/median, "times")
-	b.ReportMetric(0, "ns/op")
+	benchrow.Report(b, benchrow.Row{
+		Work: "bonsai at 800×600 on the CPU device", Result: median, Unit: "ms", Baseline: vtk.Milliseconds, Against: "VTK", Target: benchrow.TimesAsFast(1),
+	})
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/go-cugl/cugl/internal/benchrow"
 )
 
 // BenchmarkLoad reads 512 MiB. It counts every byte allocated, freed or not,
@@ -42,8 +44,10 @@ func BenchmarkLoad(b *testing.B) {
 					check(b, err)
 				}))
 			}
-			b.ReportMetric(float64(most)/(1<<20), "MiB-allocated")
-			if limit := int64(voxelBytes/(c.factor*c.factor*c.factor)*5/4 + 64<<20); most > limit {
+			limit := int64(voxelBytes/(c.factor*c.factor*c.factor)*5/4 + 64<<20)
+			benchrow.Report(b, benchrow.Row{Work: "512 MiB from " + c.name, Result: b.Elapsed().Seconds() / float64(b.N), Unit: "s"},
+				benchrow.Row{Work: "  allocated", Result: float64(most) / (1 << 20), Unit: "MiB", Target: benchrow.AtMost(float64(limit >> 20))})
+			if most > limit {
 				b.Errorf("allocated %d MiB; the limit is %d", most>>20, limit>>20)
 			}
 		})
@@ -80,6 +84,7 @@ func BenchmarkStats(b *testing.B) {
 					b.Fatalf("%+v", s)
 				}
 			}
+			benchrow.Report(b, benchrow.Row{Work: "the range and mean of " + t.String(), Result: float64(len(g.Data)*b.N) / b.Elapsed().Seconds() / 1e9, Unit: "GB/s"})
 		})
 	}
 }
