@@ -30,6 +30,10 @@ type Split struct {
 // Total is the whole frame.
 func (s Split) Total() time.Duration { return s.Map + s.Kernels + s.Draw + s.Present }
 
+// mostMaps is the number after which a frame counts as abandoned, so that one that
+// is never stopped does not slow the program for good.
+const mostMaps = 1000
+
 type stage int
 
 const (
@@ -48,6 +52,7 @@ type Meter struct {
 	closed bool
 
 	stage   stage
+	maps    int
 	frame   Split
 	running *time.Duration // the part of frame that the host's time goes to
 	since   time.Time
@@ -86,6 +91,7 @@ func (m *Meter) Start() error {
 	}
 	gl.Finish()
 	m.stage, m.frame, m.running, m.since = updating, Split{}, &m.frame.Kernels, m.now()
+	m.maps = 0
 	m.gl.Watch((*watcher)(m))
 	return nil
 }
@@ -112,8 +118,7 @@ func (m *Meter) Drawn() error {
 	return failed(err)
 }
 
-// Stop comes after the swap. Before Drawn, it abandons the frame. Until one of the
-// two is called, maps go on waiting for their work.
+// Stop comes after the swap. Before Drawn, it abandons the frame.
 func (m *Meter) Stop() error {
 	if m.stage != presenting {
 		m.abandon()
@@ -191,4 +196,9 @@ func (w *watcher) After(h glctx.Handover, stream glctx.Waiter) {
 		}
 	}
 	m.charge(&m.frame.Map)
+	if h == glctx.Map {
+		if m.maps++; m.maps == mostMaps {
+			m.abandon()
+		}
+	}
 }

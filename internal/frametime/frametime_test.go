@@ -147,6 +147,13 @@ func TestAbandonedFramesCountAndCostNothing(t *testing.T) {
 		r.expect(t, Split{})
 		devicetest.Check(t, r.Start(), r.host(100), r.Start(), r.host(1), r.Updated(), r.Drawn(), r.Stop())
 		r.expect(t, Split{Kernels: hostCost})
+		devicetest.Check(t, r.Start())
+		for range mostMaps {
+			devicetest.Check(t, r.context.Map(r.stream, func(interop.Mapping) error { return nil }))
+		}
+		if n := waits(); n != unmeasured {
+			t.Errorf("%d waits long after a frame that was never stopped, and %d before", n, unmeasured)
+		}
 		devicetest.Check(t, r.Start(), r.Close(), r.Close())
 		if n := waits(); n != unmeasured {
 			t.Errorf("%d waits after Close, and %d before", n, unmeasured)
