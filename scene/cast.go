@@ -68,7 +68,7 @@ func (v *Volume) castParams(f *frame, blend bool) (c castParams) {
 	for i, n := range v.extent() {
 		c.boxMin[i], c.boxMax[i] = float32(low[i]+min(inset, low[i])), float32(high[i]-min(inset, n-high[i]))
 	}
-	if c.pastCut = math.MaxFloat32; len(style.Clips) > 0 || style.Crop != (Box{}) {
+	if c.pastCut = math.MaxFloat32; len(style.Clips) > 0 || style.crop() != wholeBox {
 		c.pastCut = 1.0 / 8
 	}
 	for i, plane := range style.Clips {

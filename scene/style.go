@@ -166,7 +166,9 @@ func (s *Style) check() error {
 	return nil
 }
 
-func (s *Style) crop() Box { return cmp.Or(s.Crop, Box{Max: mgl32.Vec3{1, 1, 1}}) }
+var wholeBox = Box{Max: mgl32.Vec3{1, 1, 1}}
+
+func (s *Style) crop() Box { return cmp.Or(s.Crop, wholeBox) }
 
 // between finds the two of n ascending positions around x, and the second's weight.
 func between(n int, position func(int) float32, x float32) (i, j int, weight float32) {

@@ -11,11 +11,14 @@ import (
 type rig struct {
 	camera   render.Camera
 	geometry render.Bounds // of what the program draws itself
+	asked    render.Bounds // what the program fitted the camera to
 
 	home      render.Camera // the camera of the first frame, which reset returns to
 	hasHome   bool
 	automatic bool    // whether home was fitted here, and so follows the picture's shape
 	aspect    float32 // that home was fitted for
+
+	sideDistance float32 // that lookAlong last chose
 }
 
 func newRig() rig {
@@ -31,15 +34,16 @@ func newFlatRig() rig { return rig{camera: render.Camera{Up: mgl32.Vec3{0, 1, 0}
 // picture until someone moves the camera.
 func (r *rig) follow(layers render.Bounds, aspect float32) {
 	all := union(layers, r.geometry)
-	if !r.hasHome {
-		r.automatic = r.camera.Distance == 0
-		if r.automatic && isEmpty(all) {
+	if !r.hasHome || r.camera.Distance == 0 {
+		r.automatic, r.aspect = r.camera.Distance == 0, 0
+		if r.hasHome = !r.automatic || !isEmpty(all); !r.hasHome {
 			return
 		}
-		r.geometry = union(r.geometry, r.camera.Bounds)
-		all = union(all, r.geometry)
-		r.home, r.hasHome = r.camera, true
+		if r.home, r.asked = r.camera, r.camera.Bounds; r.automatic {
+			r.asked = render.Bounds{}
+		}
 	}
+	all = union(all, r.asked)
 	atHome := r.camera == r.home
 	if r.automatic && aspect != r.aspect && !isEmpty(all) {
 		r.aspect = aspect
@@ -55,6 +59,16 @@ func (r *rig) follow(layers render.Bounds, aspect float32) {
 func (r *rig) reset() {
 	if r.hasHome {
 		r.camera = r.home
+	}
+}
+
+// lookAlong looks from one side of a world axis. A camera that was fitted stays so.
+func (r *rig) lookAlong(axis int, sign float32) {
+	fitted := r.automatic && r.camera.Target == r.home.Target && (r.camera.Distance == r.home.Distance || r.camera.Distance == r.sideDistance)
+	picture.LookAlong(&r.camera, axis, sign)
+	if fitted {
+		picture.Fill(&r.camera, r.camera.Bounds, r.aspect)
+		r.sideDistance = r.camera.Distance
 	}
 }
 

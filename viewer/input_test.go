@@ -28,6 +28,9 @@ type shot struct {
 	number, updates int
 	pointer         Pointer
 	dragged         mgl32.Vec2
+	state           saved
+	value           string
+	scenes          int // how many of the frames drew the scene
 }
 
 // session runs a viewer on a goroutine of its own, and records what it shows.
@@ -37,23 +40,51 @@ type session struct {
 	viewer  *Viewer
 	title   string
 	updates int
+	scenes  int
+	reader  onScreen
+	drops   chan []string
 	dragged mgl32.Vec2 // the pointer's whole motion while down
 	latest  atomic.Pointer[shot]
 	done    chan struct{}
 }
 
 func (s *session) Swap() error {
-	img, err := s.read(s.FramebufferSize())
+	img, err := s.reader.read(s.FramebufferSize())
 	if err != nil {
 		return err
 	}
-	s.latest.Store(&shot{img, *s.viewer.Camera(), s.latest.Load().number + 1, s.updates, s.viewer.frame.Pointer, s.dragged})
+	v := s.viewer
+	s.latest.Store(&shot{img, *v.Camera(), s.latest.Load().number + 1, s.updates, v.frame.Pointer, s.dragged, stateOf(v), v.hud.value, s.scenes})
 	return s.surface.Swap()
 }
 
+func (s *session) begin(width, height int, background mgl32.Vec4) error {
+	s.scenes++
+	return s.surface.begin(width, height, background)
+}
+
+// Wait adds drops, which xdotool cannot make.
+func (s *session) Wait(timeout time.Duration) ([]window.Event, error) {
+	select {
+	case paths := <-s.drops:
+		return []window.Event{{Kind: window.Drop, Paths: paths}}, nil
+	default:
+		return s.surface.Wait(timeout)
+	}
+}
+
+// startSession shows the brick, with no captions.
 func startSession(t *testing.T, opts Options, animated bool) *session {
+	return startWith(t, opts, animated, func(v *Viewer) error {
+		v.announced, v.hud.noValue = true, true
+		_, _, err := addBrick(v)
+		return err
+	})
+}
+
+func startWith(t *testing.T, opts Options, animated bool, fill func(*Viewer) error) *session {
 	gltest.OwnDisplay(t)
-	s := &session{t: t, title: fmt.Sprintf("cugl-input-%d", os.Getpid()), done: make(chan struct{})}
+	s := &session{t: t, drops: make(chan []string, 1), title: fmt.Sprintf("cugl-input-%d", os.Getpid()), done: make(chan struct{})}
 	s.latest.Store(new(shot))
 	opened := make(chan error)
 	go func() {
@@ -76,14 +107,13 @@ func startSession(t *testing.T, opts Options, animated bool) *session {
 				return nil
 			}
 		}
-		_, _, err = addBrick(v)
-		if err := cmp.Or(err, v.Run(update), v.Close()); err != nil {
+		if err := cmp.Or(fill(v), v.Run(update), v.Close()); err != nil {
 			t.Error(err)
 		}
 	}()
 	check(t, <-opened)
 	t.Cleanup(func() {
-		s.surface.(*onScreen).RequestClose()
+		s.viewer.Stop()
 		<-s.done
 	})
 	s.await("windowraise windowfocus mousemove --window %1 80 60", func(*shot) bool { return true })
@@ -110,7 +140,7 @@ func (s *session) await(input string, match func(*shot) bool) *shot {
 				s.t.Fatal("nothing was drawn")
 			}
 			x, y := latest.centre()
-			s.t.Fatalf("%s: frame %d of %v has the brick at %.1f, %.1f and the camera %+v", input, latest.number, latest.Rect, x, y, latest.camera)
+			s.t.Fatalf("%s: frame %d of %v has the brick at %.1f, %.1f the value %q and the state %+v", input, latest.number, latest.Rect, x, y, latest.value, latest.state)
 		}
 	}
 }

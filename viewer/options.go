@@ -13,42 +13,66 @@ import (
 	"github.com/go-cugl/cugl/internal/picture"
 )
 
-// ErrOptions means that the [Options] cannot be met as they stand.
+// ErrOptions means that the [Options], a [Slider] or a [Timeline] cannot be met as they stand.
 var ErrOptions = errors.New("bad options")
+
+// Overlay is a set of things to draw over the picture.
+type Overlay uint8
+
+// The overlays, which keys and the page can switch too.
+const (
+	ColorBar Overlay = 1 << iota // the selected layer's colours, with their values
+	Axes                         // the world's x, y and z
+	Timing                       // the frame's time and its parts, with the device and the route
+)
 
 // Options configures a [Viewer]. The zero value opens a window that stays until
 // the user closes it.
 type Options struct {
-	Title         string      // of the window; default "cugl"
-	Width, Height int         // default 1280 and 720; at most 16384
+	Title string // of the window and the page; default "cugl"
+	// Width and Height are in pixels, at most 16384. Without them a window is
+	// 1280 by 720 times the desktop's scale, and a served picture fills the page.
+	Width, Height int
 	Samples       int         // samples a pixel; 0 turns multisampling off
-	Background    color.Color // default nearly black; only Capture heeds its alpha
+	Background    color.Color // default nearly black; only a saved picture without a window heeds its alpha
+	Overlays      Overlay
 
 	// Flat is for two dimensions: the camera is orthographic and looks from +z
-	// with +y up, a drag pans, and the wheel zooms about the cursor.
+	// with +y up, and a drag pans.
 	Flat bool
 	// KeepLeftButton leaves plain drags with the left button to the program; see
 	// [Pointer]. The other ways to move the camera remain.
 	KeepLeftButton bool
 
-	// Frames makes Run return after that many. 0 means no limit in a window, and
-	// one frame without.
+	// State is a view state's file, which the first Run shows. Width, Height,
+	// Background and Overlays come from it unless they are set.
+	State string
+	// Serve is an address, such as ":8080", on which browsers can watch and steer.
+	// Without a host it is on loopback, and port 0 picks a free one.
+	Serve string
+
+	// Frames makes Run return after that many. 0 means no limit in a window or
+	// a browser, and otherwise one frame.
 	Frames int
-	// Output is a PNG file for the last frame. It fixes [Frame.Dt] at 1/60 s, and
-	// opens no window unless Window is set.
+	// Output is a PNG file for the last frame. It fixes [Frame.Dt] at 1/60 s.
 	Output string
-	// Capture takes the place of an Output: each Run sets it to its last frame, in
-	// new pixels of premultiplied colour. It cannot go with an Output or a Window.
-	Capture *image.RGBA
-	// Window keeps the window although there is an Output.
+	// Capture takes the place of an Output: each Run sets it to its last frame, in new pixels.
+	Capture *image.NRGBA
+	// Supersample averages K by K samples for each pixel of an Output or a
+	// Capture. It cannot go with a window or Serve.
+	Supersample int
+	// Window opens the window although there is an Output, a Capture or Serve.
 	Window bool
 
-	// Notices is told the device and the route, once; default [os.Stderr].
+	// Notices is told the device and the route, once, and the files that keys
+	// save; default [os.Stderr].
 	Notices io.Writer
+	// Links is given the URL for Serve as one line, by the first Run; default [os.Stdout].
+	Links io.Writer
 }
 
-// BindFlags defines -frames, -o and -size, which set o's fields when flags is
-// parsed. The present values are their defaults.
+// BindFlags defines -frames, -o, -size, -state, -serve and -window, which set
+// o's fields when flags is parsed. The present values are their defaults.
 func (o *Options) BindFlags(flags *flag.FlagSet) {
 	flags.IntVar(&o.Frames, "frames", o.Frames, "stop after `N` frames")
 	flags.StringVar(&o.Output, "o", o.Output, "open no window, and save the last frame as this `PNG`")
@@ -56,39 +80,59 @@ func (o *Options) BindFlags(flags *flag.FlagSet) {
 		o.Width, o.Height, err = picture.ParseSize(text)
 		return err
 	})
+	flags.StringVar(&o.State, "state", o.State, "start from the view state in this `FILE`")
+	flags.StringVar(&o.Serve, "serve", o.Serve, "open no window, and print the URL of a page on this `ADDRESS`, such as :8080")
+	flags.BoolVar(&o.Window, "window", o.Window, "open the window even with -o or -serve")
 }
 
 func (o Options) withDefaults() Options {
+	o.Title = cmp.Or(o.Title, "cugl")
 	o.Width, o.Height = cmp.Or(o.Width, picture.DefaultWidth), cmp.Or(o.Height, picture.DefaultHeight)
-	o.Window = o.Window || !o.keepsFrame()
-	if !o.Window {
+	o.Supersample = cmp.Or(o.Supersample, 1)
+	o.Window = o.Window || !o.keepsFrame() && o.Serve == ""
+	if !o.watched() {
 		o.Frames = cmp.Or(o.Frames, 1)
 	}
 	if o.Background == nil {
-		o.Background = color.RGBA{R: 10, G: 11, B: 16, A: 255}
+		o.Background = picture.DefaultBackground
 	}
 	if o.Notices == nil {
 		o.Notices = os.Stderr
+	}
+	if o.Links == nil {
+		o.Links = os.Stdout
 	}
 	return o
 }
 
 // keepsFrame is whether the last frame is read back.
-func (o Options) keepsFrame() bool { return o.Output != "" || o.Capture != nil }
+func (o *Options) keepsFrame() bool { return o.Output != "" || o.Capture != nil }
 
-func (o Options) check() error {
+// watched is whether anyone sees the frames before the last.
+func (o *Options) watched() bool { return o.Window || o.Serve != "" }
+
+func (o *Options) check() error {
 	err := picture.CheckSize(o.Width, o.Height)
-	if o.Frames < 0 {
+	switch k := o.Supersample; {
+	case o.Frames < 0:
 		err = fmt.Errorf("%d frames: use 0 or more", o.Frames)
-	}
-	if o.Capture != nil && (o.Window || o.Output != "") {
-		err = errors.New("a Capture cannot go with an Output or a Window")
-	}
-	if o.Output != "" {
+	case o.Capture != nil && o.Output != "":
+		err = errors.New("a Capture cannot go with an Output")
+	case o.Overlays > ColorBar|Axes|Timing:
+		err = fmt.Errorf("unknown Overlays %d", o.Overlays)
+	case k != 1 && o.watched():
+		err = errors.New("a window or Serve cannot go with Supersample")
+	case err == nil && cmp.Or(picture.CheckSize(k, k), picture.CheckSize(k*o.Width, k*o.Height)) != nil:
+		err = fmt.Errorf("%dx%d cannot take Supersample %d: the limit is 16384 samples a side", o.Width, o.Height, k)
+	case o.Output != "":
 		err = cmp.Or(err, picture.CheckName(o.Output))
 	}
-	if err != nil {
-		return fmt.Errorf("viewer: %w: %w", ErrOptions, err)
+	return badOptions(err)
+}
+
+func badOptions(err error) error {
+	if err == nil {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("viewer: %w: %w", ErrOptions, err)
 }

@@ -1,13 +1,15 @@
 package viewer
 
 import (
+	"math"
+
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/go-cugl/cugl/render/window"
 )
 
-// Pointer is the mouse as one update sees it. Until the window's first event,
-// and without a window, it rests in the top left corner.
+// Pointer is the mouse as one update sees it. Until the first event from a window
+// or a page, it rests in the top left corner.
 type Pointer struct {
 	// Pixel counts from the picture's top left corner. A drag may leave the picture.
 	// PixelMotion is its change since the last frame.
@@ -27,10 +29,15 @@ type Pointer struct {
 type mouse struct {
 	pixel, motion mgl32.Vec2
 	held, clicked bool
+
+	inside, dragging bool    // over the picture; with any button
+	wheel            float64 // the part of a step that is left over
 }
 
-func (m *mouse) note(e *window.Event) {
+func (m *mouse) note(e *window.Event, width, height int) {
 	m.pixel = mgl32.Vec2{float32(e.X), float32(e.Y)}
+	m.inside = e.Kind != window.Leave && e.X >= 0 && e.Y >= 0 && e.X < float64(width) && e.Y < float64(height)
+	m.dragging = e.Held != 0
 	if e.Kind == window.MouseMove {
 		m.motion = m.motion.Add(mgl32.Vec2{float32(e.DX), float32(e.DY)})
 	}
@@ -47,6 +54,12 @@ func (m *mouse) take(f *Frame) Pointer {
 	}
 	m.forget()
 	return p
+}
+
+// wholeSteps gathers a touchpad's fractions.
+func (m *mouse) wholeSteps(steps float64) (whole float64) {
+	whole, m.wheel = math.Modf(m.wheel + steps)
+	return whole
 }
 
 func (m *mouse) forget() { m.motion, m.clicked = mgl32.Vec2{}, false }

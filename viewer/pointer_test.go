@@ -48,8 +48,8 @@ func TestPointerFindsThePlane(t *testing.T) {
 
 func TestShortClickLastsOneFrame(t *testing.T) {
 	var m mouse
-	m.note(&window.Event{Kind: window.MouseDown, Held: window.Left})
-	m.note(&window.Event{Kind: window.MouseUp})
+	m.note(&window.Event{Kind: window.MouseDown, Held: window.Left}, 100, 100)
+	m.note(&window.Event{Kind: window.MouseUp}, 100, 100)
 	f := frameOf(render.Camera{}, 4, 4)
 	if first, second := m.take(f), m.take(f); !first.Down || second.Down {
 		t.Errorf("got %+v, then %+v", first, second)

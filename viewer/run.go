@@ -7,8 +7,6 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/go-cugl/cugl/cudamem"
-	"github.com/go-cugl/cugl/internal/picture"
-	"github.com/go-cugl/cugl/render"
 )
 
 const (
@@ -16,6 +14,10 @@ const (
 	// longestDt keeps one slow frame from throwing a simulation off.
 	longestDt = 0.1
 	idleWait  = time.Hour
+	// pollWait follows an update that changed nothing.
+	pollWait = 4 * time.Millisecond
+	// servedWait does for a served picture what the display's rate does for a window.
+	servedWait = time.Second / 120
 )
 
 // Frame describes the frame being made. It is valid during the call that gets it.
@@ -24,84 +26,188 @@ type Frame struct {
 	Index  int     // how many updates came before
 	Time   float64 // the sum of their Dt
 	// Dt is the seconds that this update should cover: 1/60 when there is an
-	// Output or a Capture, otherwise the length of the last frame, but at most 0.1.
+	// Output or a Capture, otherwise the time since the last one, but at most 0.1.
 	Dt float32
 
 	Width, Height    int // in pixels
 	View, Projection mgl32.Mat4
 	Pointer          Pointer // as of the latest update
+
+	unchanged bool
 }
 
-// Run draws frames until the user quits or [Options.Frames] are done, then saves
-// the Output. Each frame starts with a call to update, unless it is paused; an
-// error from there ends Run and saves nothing. With a nil update the scene is
-// still, and is drawn only when an event changes the picture.
+// Unchanged says that this update had nothing new to show. No frame is then drawn
+// or counted for it, and the next update comes a few milliseconds later.
+func (f *Frame) Unchanged() { f.unchanged = true }
+
+// loop is the state of one Run.
+type loop struct {
+	update func(*Frame) error
+	frame  Frame
+	drawn  int
+
+	updates    int
+	elapsed    float64
+	last, next time.Time // of updates; last is zero after a rest
+
+	stale            bool // the picture must be drawn again
+	paused, stepping bool
+	quit             bool
+}
+
+// Run draws frames until the user quits, Stop is called or [Options.Frames] are
+// done, then saves the Output. Each frame starts with a call to update, unless it
+// is paused; an error from there ends Run and saves nothing. With a nil update
+// the scene is still, and is drawn only when an event changes the picture.
 //
-// The loop allocates nothing.
+// The loop allocates nothing, except to answer input or a browser.
 func (v *Viewer) Run(update func(*Frame) error) error {
-	if v == nil || v.surface == nil || v.closed {
-		return fmt.Errorf("viewer: %w", render.ErrClosed)
+	if err := v.begin(update); err != nil {
+		return err
 	}
-	if !v.announced {
-		v.announced = true
-		_, _ = fmt.Fprintf(v.opts.Notices, "cugl: %v\n", v.context) // a lost notice spoils no frame
-	}
-	v.frame = Frame{Stream: v.stream, Dt: fixedDt, Width: v.opts.Width, Height: v.opts.Height}
-	v.quit = false
-	v.aim()
-	var clock clock
-	for drawn, stale := 0, true; ; {
-		width, height := v.surface.FramebufferSize()
-		busy := stale || !v.paused && (update != nil || v.opts.Frames > 0)
-		var timeout time.Duration
-		if !busy || width*height == 0 {
-			timeout, clock.running = idleWait, false
-		}
-		changed, err := v.handleEvents(timeout)
-		if err != nil {
+	for {
+		if err := v.handleEvents(v.patience()); err != nil {
 			return err
 		}
-		if v.quit {
+		if v.stopped.Swap(false) || v.quit {
 			return v.saveOnQuit()
 		}
-		stale = stale || changed
-		if width, height = v.surface.FramebufferSize(); !busy && !stale || width*height == 0 {
-			continue
-		}
-		// Some drivers resize their buffers only in the next swap, so draw a new size twice.
-		stale = width != v.frame.Width || height != v.frame.Height
-		v.frame.Width, v.frame.Height = width, height
-		if err := v.advance(update, &clock); err != nil {
-			return err
-		}
-		drawn++
-		if err := v.show(drawn == v.opts.Frames); err != nil || drawn == v.opts.Frames {
+		if err := v.turn(); err != nil || v.opts.Frames > 0 && v.drawn == v.opts.Frames {
 			return err
 		}
 	}
 }
 
-// clock counts updates and their time.
-type clock struct {
-	updates int
-	elapsed float64
-	last    time.Time
-	running bool // whether last is the frame just before
+// Stop makes the present or the next Run return, as if the user had quit. It
+// works from any goroutine.
+func (v *Viewer) Stop() {
+	if v != nil && v.surface != nil {
+		v.stopped.Store(true)
+		v.surface.Wake()
+	}
 }
 
-func (v *Viewer) advance(update func(*Frame) error, c *clock) error {
-	if update == nil || v.paused {
+func (v *Viewer) begin(update func(*Frame) error) error {
+	if err := v.check(); err != nil {
+		return err
+	}
+	v.loop = loop{update: update, paused: v.paused, stale: v.opts.watched()}
+	v.frame = Frame{Stream: v.stream, Dt: fixedDt, Width: v.opts.Supersample * v.opts.Width, Height: v.opts.Supersample * v.opts.Height}
+	if err := v.applyStartup(update == nil); err != nil {
+		return err
+	}
+	v.aim()
+	v.server.dataChanged()
+	if v.announced {
 		return nil
 	}
-	now, dt := time.Now(), fixedDt
-	if c.running && !v.opts.keepsFrame() {
-		dt = min(now.Sub(c.last).Seconds(), longestDt)
+	v.announced = true
+	v.tell(v.hud.device)
+	if v.opts.Window && v.opts.Frames == 0 {
+		v.notify("Press h for help")
 	}
-	v.frame.Index, v.frame.Time, v.frame.Dt = c.updates, c.elapsed, float32(dt)
-	*c = clock{updates: c.updates + 1, elapsed: c.elapsed + dt, last: now, running: true}
-	v.aim()
-	v.frame.Pointer = v.mouse.take(&v.frame)
-	return update(&v.frame)
+	return v.server.announce()
+}
+
+func (v *Viewer) tell(line string) {
+	_, _ = fmt.Fprintln(v.opts.Notices, "cugl:", line) // a lost notice spoils no frame
+}
+
+// moving is whether time passes.
+func (v *Viewer) moving() bool {
+	return !v.paused && (v.update != nil || v.opts.Frames > 0 || v.timeline.playing())
+}
+
+// patience is how long the loop may wait for an event.
+func (v *Viewer) patience() time.Duration {
+	width, height := v.surface.FramebufferSize()
+	if width*height == 0 || !v.moving() {
+		v.last = time.Time{}
+	}
+	switch {
+	case width*height == 0:
+		return idleWait
+	case v.stale || v.hud.stale:
+		return 0
+	}
+	wait := min(v.hud.patience(), v.server.patience())
+	if v.moving() {
+		wait = min(wait, time.Until(v.next))
+	}
+	return wait
+}
+
+// turn does whatever is due.
+func (v *Viewer) turn() (err error) {
+	width, height := v.surface.FramebufferSize()
+	if width*height == 0 {
+		return v.server.send()
+	}
+	resized := width != v.frame.Width || height != v.frame.Height
+	v.frame.Width, v.frame.Height = width, height
+	if v.stepping || v.moving() && !time.Now().Before(v.next) {
+		if err := v.advance(); err != nil {
+			return err
+		}
+	}
+	v.expireNotice()
+	switch {
+	case v.stale || resized || v.hud.stale && !v.hud.kept:
+		v.drawn++
+		err = v.show(v.drawn == v.opts.Frames)
+		// Some drivers resize a window's buffers only in the next swap.
+		v.stale = resized && v.opts.Window
+	case v.hud.stale:
+		err = v.showCaptions()
+	}
+	if err == nil {
+		err = v.probe()
+	}
+	if err != nil {
+		return err
+	}
+	return v.server.send()
+}
+
+// advance lets time pass, and marks the picture stale if that changed it.
+func (v *Viewer) advance() error {
+	now, dt := time.Now(), fixedDt
+	if !v.last.IsZero() && !v.opts.keepsFrame() {
+		dt = min(now.Sub(v.last).Seconds(), longestDt)
+	}
+	if err := v.startTiming(); err != nil {
+		return err
+	}
+	changed, err := v.timeline.pass(dt, v.stepping)
+	if err != nil {
+		return err
+	}
+	if v.update != nil {
+		v.frame.Index, v.frame.Time, v.frame.Dt, v.frame.unchanged = v.updates, v.elapsed, float32(dt), false
+		v.updates, v.elapsed = v.updates+1, v.elapsed+dt
+		v.aim()
+		v.frame.Pointer = v.mouse.take(&v.frame)
+		if err := v.update(&v.frame); err != nil {
+			return err
+		}
+		changed = changed || !v.frame.unchanged
+	}
+	v.last, v.next, v.stepping = now, now, false
+	switch {
+	case changed:
+		v.server.dataChanged()
+		if v.server != nil && !v.opts.Window {
+			v.next = now.Add(servedWait)
+		}
+	case v.update != nil || v.opts.Frames == 0:
+		v.next, v.hud.timing = now.Add(pollWait), false
+		if v.opts.keepsFrame() && v.update == nil { // a timeline whose Dt is fixed
+			v.next = now.Add(time.Second / 60)
+		}
+		return nil
+	}
+	v.stale, v.hud.fleeting = true, v.update != nil && !v.paused
+	return v.applyStartup(true)
 }
 
 // aim brings the frame's matrices up to date with the camera and the layers.
@@ -109,64 +215,4 @@ func (v *Viewer) aim() {
 	aspect := float32(v.frame.Width) / float32(v.frame.Height)
 	v.rig.follow(v.scene.Bounds(), aspect)
 	v.frame.View, v.frame.Projection = v.rig.camera.View(), v.rig.camera.Projection(aspect)
-}
-
-func (v *Viewer) show(last bool) error {
-	v.aim()
-	f := &v.frame
-	if last && v.opts.keepsFrame() {
-		if err := v.scene.Settle(v.stream); err != nil {
-			return err
-		}
-	}
-	if err := v.surface.begin(f.Width, f.Height, v.background); err != nil {
-		return err
-	}
-	for _, draw := range v.geometry {
-		if err := draw(f); err != nil {
-			return err
-		}
-	}
-	if err := v.scene.Draw(v.stream, f.View, f.Projection); err != nil {
-		return err
-	}
-	if last {
-		if err := v.save(); err != nil {
-			return err
-		}
-	}
-	return v.surface.Swap()
-}
-
-// saveOnQuit draws once more, because a swap loses the frame.
-func (v *Viewer) saveOnQuit() error {
-	if v.opts.Output == "" {
-		return v.stream.Sync()
-	}
-	if width, height := v.surface.FramebufferSize(); width*height > 0 {
-		v.frame.Width, v.frame.Height = width, height
-	}
-	return v.show(true)
-}
-
-// save waits first, so that a kernel's fault is reported and spoils no file.
-func (v *Viewer) save() error {
-	if err := v.stream.Sync(); err != nil || !v.opts.keepsFrame() {
-		return err
-	}
-	img, err := v.surface.read(v.frame.Width, v.frame.Height)
-	if err != nil {
-		return err
-	}
-	// A screen ignores the alpha that geometry writes.
-	if v.background.W() == 1 {
-		for alpha := 3; alpha < len(img.Pix); alpha += 4 {
-			img.Pix[alpha] = 255
-		}
-	}
-	if v.opts.Capture != nil {
-		*v.opts.Capture = *img
-		return nil
-	}
-	return picture.Save(v.opts.Output, img)
 }

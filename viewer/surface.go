@@ -18,77 +18,125 @@ import (
 // surface is an OpenGL context and the place where its frames go.
 type surface interface {
 	Wait(timeout time.Duration) ([]window.Event, error)
+	Wake()
 	ShouldClose() bool
+	SetTitle(string) error
+	// Scale is that of the overlays.
+	Scale() float32
 	// FramebufferSize is zero while nothing can be seen.
 	FramebufferSize() (width, height int)
 	begin(width, height int, background mgl32.Vec4) error
 	// read returns the frame that Swap is about to show, top row first.
 	read(width, height int) (*image.RGBA, error)
+	// keep and restore let a window change its captions without drawing the scene.
+	keep(width, height int) error
+	restore(width, height int) error
 	Swap() error
 	Close() error
 }
 
-func openSurface(opts Options) (surface, error) {
+func openSurface(opts Options, scaled bool) (surface, error) {
 	if opts.Window {
-		w, err := window.New(window.Options{Title: opts.Title, Width: opts.Width, Height: opts.Height, Samples: opts.Samples})
+		w, err := window.New(window.Options{Title: opts.Title, Width: opts.Width, Height: opts.Height, Samples: opts.Samples, Scaled: scaled})
 		if err != nil {
 			return nil, err
 		}
-		return &onScreen{w}, nil
+		return &onScreen{Window: w}, nil
 	}
 	context, err := headless.New(headless.Options{})
 	if err != nil {
 		return nil, err
 	}
 	framebuffer, err := render.NewFramebuffer(render.FramebufferOptions{
-		Width: opts.Width, Height: opts.Height, Depth: render.Depth24, Samples: opts.Samples,
+		Width: opts.Supersample * opts.Width, Height: opts.Supersample * opts.Height, Depth: render.Depth24, Samples: opts.Samples,
 	})
 	if err != nil {
 		return nil, errors.Join(err, context.Close())
 	}
-	return offScreen{context, framebuffer}, nil
+	return &offScreen{Context: context, framebuffer: framebuffer, scale: 1, woken: make(chan struct{}, 1), timer: time.NewTimer(idleWait)}, nil
 }
 
 // onScreen draws straight into a window's default framebuffer.
-type onScreen struct{ *window.Window }
+type onScreen struct {
+	*window.Window
+	kept *render.Framebuffer
+}
 
 func (*onScreen) begin(width, height int, background mgl32.Vec4) error {
 	return cmp.Or(render.BindWindow(width, height), render.ClearWindow(background))
 }
 
-// read blits first, because glReadPixels need not average a window's samples.
-func (*onScreen) read(width, height int) (img *image.RGBA, err error) {
+// keep copies the frame that is being drawn.
+func (s *onScreen) keep(width, height int) error {
 	context, err := glctx.Current()
-	if err != nil {
-		return nil, err
+	if err == nil && s.kept == nil {
+		s.kept, err = render.NewFramebuffer(render.FramebufferOptions{Width: width, Height: height})
 	}
-	resolved, err := render.NewFramebuffer(render.FramebufferOptions{Width: width, Height: height})
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = s.kept.Resize(width, height)
 	}
-	defer func() { err = cmp.Or(err, resolved.Close()) }()
+	if err != nil {
+		return err
+	}
 	defer context.PlainRaster().Restore()
 	defer context.BindFramebuffer(gl.READ_FRAMEBUFFER, 0).Restore()
-	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, resolved.GL())
+	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, s.kept.GL())
 	gl.Disable(gl.SCISSOR_TEST)
 	w, h := int32(width), int32(height)
 	gl.BlitFramebuffer(0, 0, w, h, 0, 0, w, h, gl.COLOR_BUFFER_BIT, gl.NEAREST)
-	return resolved.ReadImage()
+	return nil
+}
+
+// restore begins a frame with the one that was kept.
+func (s *onScreen) restore(width, height int) error {
+	return cmp.Or(render.BindWindow(width, height), s.kept.Blit(width, height))
+}
+
+// read copies first, because glReadPixels need not average a window's samples.
+func (s *onScreen) read(width, height int) (*image.RGBA, error) {
+	if err := s.keep(width, height); err != nil {
+		return nil, err
+	}
+	return s.kept.ReadImage()
 }
 
 // offScreen needs no display, and has no events.
 type offScreen struct {
 	*headless.Context
 	framebuffer *render.Framebuffer
+	scale       float32
+	woken       chan struct{}
+	timer       *time.Timer
 }
 
-func (offScreen) Wait(time.Duration) ([]window.Event, error) { return nil, nil }
-func (offScreen) ShouldClose() bool                          { return false }
-func (offScreen) Swap() error                                { return nil }
-func (s offScreen) FramebufferSize() (width, height int)     { return s.framebuffer.Size() }
-func (s offScreen) read(_, _ int) (*image.RGBA, error)       { return s.framebuffer.ReadImage() }
+func (*offScreen) ShouldClose() bool                      { return false }
+func (*offScreen) SetTitle(string) error                  { return nil }
+func (*offScreen) Swap() error                            { return nil }
+func (*offScreen) keep(_, _ int) error                    { return nil }
+func (*offScreen) restore(_, _ int) error                 { return nil }
+func (s *offScreen) Scale() float32                       { return s.scale }
+func (s *offScreen) FramebufferSize() (width, height int) { return s.framebuffer.Size() }
+func (s *offScreen) read(_, _ int) (*image.RGBA, error)   { return s.framebuffer.ReadImage() }
 
-func (s offScreen) begin(_, _ int, background mgl32.Vec4) error {
+func (s *offScreen) Wait(timeout time.Duration) ([]window.Event, error) {
+	if timeout > 0 {
+		s.timer.Reset(timeout)
+		select {
+		case <-s.woken:
+		case <-s.timer.C:
+		}
+	}
+	return nil, nil
+}
+
+func (s *offScreen) Wake() {
+	select {
+	case s.woken <- struct{}{}:
+	default:
+	}
+}
+
+func (s *offScreen) begin(_, _ int, background mgl32.Vec4) error {
 	if err := s.framebuffer.Bind(); err != nil {
 		return err
 	}

@@ -1,19 +1,17 @@
-// Package viewer runs a program's frames in a window, or with no display into a
-// PNG. It owns the OpenGL context, the device, a stream, a scene and a camera.
+// Package viewer runs a program's frames in a window, in a browser, or with no
+// display into a PNG. It owns the OpenGL context, the device, a stream, a scene
+// and a camera.
 //
-// In the window, drag to orbit; drag with the right or middle button or with
-// Shift to pan; turn the wheel to zoom. Space pauses, r resets the camera, and
-// Esc or q quits. [Options.Flat] and [Options.KeepLeftButton] change the mouse's part.
+// Drag to orbit, drag with the right button to pan, turn the wheel to zoom, and
+// press h for the rest. docs/viewer.md lists every control.
 //
-// A Viewer belongs to the goroutine that made it.
+// A Viewer belongs to the goroutine that made it; only Stop works from others.
 package viewer
 
 import (
 	"errors"
 	"fmt"
-	"image/color"
-
-	"github.com/go-gl/mathgl/mgl32"
+	"sync/atomic"
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/atomicfile"
@@ -22,38 +20,50 @@ import (
 	"github.com/go-cugl/cugl/scene"
 )
 
-// Viewer is a window, or a picture off screen, and all that draws into it.
+// Viewer is a window, a page or a picture off screen, and all that draws into it.
 type Viewer struct {
-	opts       Options
-	background mgl32.Vec4
-	surface    surface
-	context    *interop.Context
-	stream     *cudamem.Stream
-	scene      *scene.Scene
-	geometry   []func(*Frame) error
+	opts     Options // with the present Background and Overlays
+	sized    bool    // whether the program or a state chose the size
+	surface  surface
+	context  *interop.Context
+	stream   *cudamem.Stream
+	scene    *scene.Scene
+	geometry []func(*Frame) error
+	onDrop   func(path string) error
+	server   *server // nil unless serving
 
-	rig   rig
-	mouse mouse
-	frame Frame
+	rig      rig
+	mouse    mouse
+	choice   choice
+	hud      hud
+	timeline timeline
+	sliders  []Slider
+	startup  []byte // the state that the first Run has yet to apply
 
-	announced, paused, quit, closed bool
+	loop
+	stopped           atomic.Bool
+	announced, closed bool
 }
 
 // New makes an OpenGL context current on the calling goroutine and pairs it with
-// a device. It fails at once if the Output could not be written.
+// a device. It fails at once if the State cannot be read, the Output could not be
+// written, or the address is taken.
 func New(opts Options) (*Viewer, error) {
-	opts = opts.withDefaults()
-	if err := opts.check(); err != nil {
+	v := &Viewer{opts: opts, rig: newRig()}
+	if opts.Flat {
+		v.rig = newFlatRig()
+	}
+	if err := v.readStartup(); err != nil {
+		return nil, err
+	}
+	v.sized, v.opts = v.opts.Width != 0 || v.opts.Height != 0, v.opts.withDefaults()
+	if err := v.opts.check(); err != nil {
 		return nil, err
 	}
 	if opts.Output != "" {
 		if err := atomicfile.Check(opts.Output); err != nil {
 			return nil, err
 		}
-	}
-	v := &Viewer{opts: opts, background: opts.clearColor(), rig: newRig()}
-	if opts.Flat {
-		v.rig = newFlatRig()
 	}
 	if err := v.open(); err != nil {
 		_ = v.Close() // the first failure is the one to report
@@ -63,7 +73,10 @@ func New(opts Options) (*Viewer, error) {
 }
 
 func (v *Viewer) open() (err error) {
-	if v.surface, err = openSurface(v.opts); err != nil {
+	if v.server, err = listen(v); err != nil {
+		return err
+	}
+	if v.surface, err = openSurface(v.opts, !v.sized); err != nil {
 		return err
 	}
 	if v.context, err = interop.NewContext(interop.Options{}); err != nil {
@@ -76,21 +89,15 @@ func (v *Viewer) open() (err error) {
 		return err
 	}
 	v.scene.SetHostDepth(false)
-	return nil
+	v.hud.device = v.context.String()
+	return v.server.attach()
 }
 
-// clearColor is premultiplied.
-func (o Options) clearColor() mgl32.Vec4 {
-	if o.Capture == nil {
-		return opaque(o.Background)
+func (v *Viewer) check() error {
+	if v == nil || v.surface == nil || v.closed {
+		return fmt.Errorf("viewer: %w", render.ErrClosed)
 	}
-	_, _, _, alpha := o.Background.RGBA()
-	return opaque(o.Background).Mul(float32(alpha) / 0xffff)
-}
-
-func opaque(c color.Color) mgl32.Vec4 {
-	straight := color.NRGBA64Model.Convert(c).(color.NRGBA64)
-	return mgl32.Vec3{float32(straight.R), float32(straight.G), float32(straight.B)}.Mul(1.0 / 0xffff).Vec4(1)
+	return nil
 }
 
 // Device is where kernels run.
@@ -106,8 +113,8 @@ func (v *Viewer) Stream() *cudamem.Stream { return v.stream }
 func (v *Viewer) Scene() *scene.Scene { return v.scene }
 
 // Camera may be changed at any time. It starts at a three-quarter view with +z
-// up, or as [Options.Flat] says. Unless the program sets its Distance, as Fit does,
-// the first frame that has something to show aims it so that this fills the picture.
+// up, or as [Options.Flat] says. Whenever its Distance is 0, as at first, the next
+// frame that has something to show aims it so that this fills the picture.
 func (v *Viewer) Camera() *render.Camera { return &v.rig.camera }
 
 // AddGeometry has draw called in every frame, also while paused, to draw with
@@ -121,17 +128,31 @@ func (v *Viewer) AddGeometry(bounds render.Bounds, draw func(*Frame) error) {
 	}
 }
 
+// SetTitle renames the window and the page.
+func (v *Viewer) SetTitle(title string) error {
+	if err := v.check(); err != nil {
+		return err
+	}
+	v.opts.Title = title
+	return v.surface.SetTitle(title)
+}
+
+// SetStatus shows a line in the window and the page until it is replaced. Saved
+// pictures do not have it.
+func (v *Viewer) SetStatus(text string) { v.setCaption(&v.hud.status, text) }
+
+// OnDrop has open called, between frames, with a file that is dropped on the
+// window. An error from it is shown there. The viewer itself takes a .json file,
+// as a view state.
+func (v *Viewer) OnDrop(open func(path string) error) { v.onDrop = open }
+
 // Close frees the viewer and all that was made on its device and contexts.
 // Closing again does nothing.
 func (v *Viewer) Close() error {
 	if v == nil || v.closed {
 		return nil
 	}
-	var err error
-	if v.scene != nil {
-		err = v.scene.Close()
-	}
-	err = errors.Join(err, v.context.Close())
+	err := errors.Join(v.server.close(), v.hud.close(), v.scene.Close(), v.context.Close())
 	if v.surface != nil {
 		err = errors.Join(err, v.surface.Close())
 	}

@@ -183,7 +183,7 @@ func TestSavedEdgesAreSmooth(t *testing.T) {
 
 func TestFramesAllocateNothing(t *testing.T) {
 	inBothPlaces(t, func(t *testing.T, window bool) {
-		v := open(t, Options{Frames: 2, Window: window})
+		v := open(t, Options{Frames: 2, Window: window, Overlays: ColorBar | Axes | Timing})
 		v.opts.Output = "" // saving does allocate
 		brick, values, err := addBrick(v)
 		check(t, err)
@@ -207,16 +207,17 @@ func TestFailedUpdateSavesNothing(t *testing.T) {
 }
 
 func TestCaptureKeepsTheBackgroundsAlpha(t *testing.T) {
-	var img image.RGBA
+	var img image.NRGBA
 	v := devicetest.Must(New(Options{Width: 4, Height: 2, Capture: &img, Background: color.NRGBA{R: 255, A: 51}, Notices: io.Discard}))
 	check(t, v.Run(nil), v.Close())
-	if got, want := img.RGBAAt(3, 1), (color.RGBA{R: 51, A: 51}); got != want {
+	if got, want := img.NRGBAAt(3, 1), (color.NRGBA{R: 255, A: 51}); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestBadOptions(t *testing.T) {
-	for _, opts := range []Options{{Width: -1}, {Height: 16385}, {Frames: -1}, {Output: "picture.jpg"}, {Capture: new(image.RGBA), Window: true}} {
+	for _, opts := range []Options{{Width: -1}, {Height: 16385}, {Frames: -1}, {Output: "picture.jpg"}, {Capture: new(image.NRGBA), Output: "a.png"},
+		{Supersample: 2}, {Supersample: 13, Output: "a.png"}, {Supersample: -1, Output: "a.png"}, {Overlays: 8}} {
 		refused(t, devicetest.Err(New(opts)), ErrOptions)
 	}
 	refused(t, devicetest.Err(New(Options{Output: filepath.Join(t.TempDir(), "absent", "out.png")})), fs.ErrNotExist, "out.png")

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/go-cugl/cugl/internal/viewstate"
 	"github.com/go-cugl/cugl/scene"
 	"github.com/go-cugl/cugl/volume"
 )
@@ -16,6 +17,7 @@ func completeValues(command *cobra.Command) {
 		"colormap": scene.ColormapNames(),
 		"preset":   scene.PresetNames(),
 		"view":     {"+x", "-x", "+y", "-y", "+z", "-z"},
+		"overlay":  viewstate.OverlayNames,
 		"type":     names(volume.Uint8, volume.Float64),
 	} {
 		// This fails only for a flag that the command lacks.

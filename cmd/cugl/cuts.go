@@ -10,6 +10,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/go-cugl/cugl/internal/picture"
 	"github.com/go-cugl/cugl/scene"
 )
 
@@ -103,25 +104,17 @@ func parseSpan(text string) (span, error) {
 // lattice places the voxels that positions count: the file's, even if the volume was reduced.
 type lattice struct {
 	dims      [3]int
-	steps     mgl64.Mat3 // column i is one voxel along index axis i, in the world
+	steps     mgl32.Mat3 // column i is one voxel along index axis i, in the world
 	reduction int
 }
 
-// indexAxis is the index axis nearest a world axis. No two world axes share one.
-func (l lattice) indexAxis(world int) int {
-	var best [3]int
-	bestScore := -1.0
-	for _, order := range [...][3]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
-		score := 0.0
-		for w, index := range order {
-			score += math.Abs(l.steps.Col(index).Normalize()[w])
-		}
-		if score > bestScore {
-			best, bestScore = order, score
-		}
-	}
-	return best[world]
+// latticeOf is for a volume that came from no file.
+func latticeOf(v *scene.Volume) lattice {
+	size := v.Size()
+	return lattice{dims: [3]int{size.W, size.H, size.D}, steps: v.Model().Mat3(), reduction: 1}
 }
+
+func (l lattice) indexAxis(world int) int { return picture.IndexAxis(l.steps, world) }
 
 // edge is how many voxels along an index axis come before p.
 func (l lattice) edge(axis int, p position) float64 {

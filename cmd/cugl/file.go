@@ -35,13 +35,14 @@ func (f *fileFlags) given() bool {
 // input is an open file and the frame that was asked for.
 type input struct {
 	*volume.File
+	path     string
 	frame    int
 	progress *progress
 }
 
 // open reads the header alone.
 func (f *fileFlags) open(path string) (input, error) {
-	in := input{progress: new(progress)}
+	in := input{path: path, progress: new(progress)}
 	options := f.options
 	options.Progress = in.progress.report
 	var err error
@@ -75,7 +76,7 @@ func (in input) lattice() lattice {
 	l := lattice{dims: h.Dims, reduction: 1}
 	for row := range 3 {
 		for column := range 3 {
-			l.steps.Set(row, column, h.Affine[row][column])
+			l.steps.Set(row, column, float32(h.Affine[row][column]))
 		}
 	}
 	return l

@@ -41,8 +41,8 @@ type film struct {
 
 	width, height int
 	numbered      bool
-	video         *video     // nil for pictures
-	drawn         image.RGBA // by the viewer's last Run
+	video         *video      // nil for pictures
+	drawn         image.NRGBA // by the viewer's last Run
 }
 
 func (f *film) bind(flags *pflag.FlagSet) {
@@ -57,7 +57,8 @@ func (f *film) isSequence() bool { return f.numbered || f.video != nil }
 
 // check works out the kind of output, and finds what would stop it being written.
 func (f *film) check(p *pictureFlags) error {
-	f.width, f.height = cmp.Or(p.width, picture.DefaultWidth), cmp.Or(p.height, picture.DefaultHeight)
+	width, height := p.size()
+	f.width, f.height = cmp.Or(width, picture.DefaultWidth), cmp.Or(height, picture.DefaultHeight)
 	fields := len(numberField.FindAllString(filepath.Base(f.output), -1))
 	format, isVideo := videoFormats[strings.ToLower(filepath.Ext(f.output))]
 	f.numbered = fields > 0 && !isVideo
@@ -97,8 +98,8 @@ func (f *film) name(index int) string {
 }
 
 func (f *film) configure(options *viewer.Options) {
-	options.Width, options.Height = f.width*f.supersample, f.height*f.supersample
-	options.Capture = &f.drawn
+	options.Width, options.Height = f.width, f.height
+	options.Capture, options.Supersample = &f.drawn, f.supersample
 }
 
 // shoot draws and writes every frame, each after a call to advance.
@@ -107,7 +108,7 @@ func (f *film) shoot(v *viewer.Viewer, advance func(index int) error) error {
 		if err := v.Run(nil); err != nil {
 			return err
 		}
-		return holdingSignals(func(context.Context) error { return picture.Save(f.output, picture.Shrink(&f.drawn, f.supersample)) })
+		return holdingSignals(func(context.Context) error { return picture.Save(f.output, &f.drawn) })
 	}
 	f.frames = cmp.Or(f.frames, defaultFrames)
 	f.aim(v)
@@ -143,7 +144,7 @@ func (f *film) eachFrame(ctx context.Context, v *viewer.Viewer, advance func(int
 			if err := v.Run(nil); err != nil {
 				return err
 			}
-			if err := write(index, picture.Shrink(&f.drawn, f.supersample)); err != nil {
+			if err := write(index, &f.drawn); err != nil {
 				return err
 			}
 			bar.report(1, 1)

@@ -29,6 +29,7 @@ Without an NVIDIA card the same kernels run on the CPU. CUGL_DEVICE=cpu|cuda|cud
 and CUGL_ROUTE=zero-copy|staged override the choice.`,
 		Example: `  cugl view                            the built-in simulation
   cugl view scan.nii.gz
+  cugl view scan.nii.gz --serve :8080  in a browser, from a server with no display
   cugl render scan.nii.gz -o scan.png  needs no display
   cugl doctor                          is this machine on the zero-copy route?`,
 		Version:          version(),

@@ -2,21 +2,25 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"image/color"
 	"strings"
 
-	"github.com/go-gl/mathgl/mgl32"
 	"github.com/spf13/pflag"
 
 	"github.com/go-cugl/cugl/internal/picture"
-	"github.com/go-cugl/cugl/render"
+	"github.com/go-cugl/cugl/internal/viewstate"
 	"github.com/go-cugl/cugl/scene"
+	"github.com/go-cugl/cugl/viewer"
 )
 
 // pictureFlags say how a volume is shown. Nil means that a flag was not given.
 type pictureFlags struct {
 	width, height  int
 	background     color.Color
+	overlays       *viewer.Overlay
+	noOverlay      bool
 	view           *direction
 	ortho, nearest bool
 
@@ -28,6 +32,10 @@ type pictureFlags struct {
 
 	crop          *[3]span
 	slices, clips []cut
+
+	statePath string
+	state     []byte // what check read from there
+	saved     viewstate.View
 }
 
 func (p *pictureFlags) bind(flags *pflag.FlagSet) {
@@ -48,10 +56,13 @@ func (p *pictureFlags) bind(flags *pflag.FlagSet) {
 	parsedFlag(flags, "view", "look from `SIDE`: +x, -x, +y, -y, +z or -z (default three-quarter)", optional(&p.view, parseDirection))
 	flags.BoolVar(&p.ortho, "ortho", false, "use a parallel projection")
 	flags.BoolVar(&p.nearest, "nearest", false, "show voxels as cubes, without interpolation")
-	parsedFlag(flags, "background", "a CSS `COLOUR` name, #RGB or #RRGGBB; render also takes transparent", into(&p.background, parseColor))
+	parsedFlag(flags, "background", "a CSS `COLOUR` name, #RGB or #RRGGBB; render also takes transparent", into(&p.background, picture.ParseColor))
+	parsedFlag(flags, "overlay", "draw this `LIST` of colorbar, axes and timing (default colorbar,axes in a window or page, otherwise none)", optional(&p.overlays, parseOverlays))
+	flags.BoolVar(&p.noOverlay, "no-overlay", false, "draw no overlay")
+	flags.StringVar(&p.statePath, "state", "", "start from the view state in `FILE`, which the other flags override")
 }
 
-// check finds contradictions, and needs no file.
+// check finds contradictions and reads the state. It needs no volume.
 func (p *pictureFlags) check() error {
 	if p.iso != nil && p.mode != nil && *p.mode != scene.Iso {
 		return usagef("--iso needs --mode iso, not %v", *p.mode)
@@ -59,7 +70,29 @@ func (p *pictureFlags) check() error {
 	if len(p.clips) > scene.MaxClips {
 		return usagef("--clip may be given at most %d times", scene.MaxClips)
 	}
+	if p.noOverlay && p.overlays != nil {
+		return usagef("--overlay and --no-overlay contradict each other")
+	} else if p.noOverlay {
+		p.overlays = new(viewer.Overlay)
+	}
+	return p.readState()
+}
+
+// readState fills in what must be known before the viewer opens.
+func (p *pictureFlags) readState() (err error) {
+	if p.statePath == "" {
+		return nil
+	}
+	if p.state, p.saved, err = viewstate.ReadFile(p.statePath); err != nil {
+		return fmt.Errorf("--state: %w", err)
+	}
+	p.background = cmp.Or(p.background, p.saved.Background)
 	return nil
+}
+
+// size is zero if neither a flag nor the state gives one.
+func (p *pictureFlags) size() (width, height int) {
+	return cmp.Or(p.width, p.saved.Size[0]), cmp.Or(p.height, p.saved.Size[1])
 }
 
 // checkPositions finds the positions that lie outside l, and needs no voxels.
@@ -76,18 +109,36 @@ func (p *pictureFlags) checkPositions(l lattice) (err error) {
 	return err
 }
 
-func (p *pictureFlags) transparent() bool { return p.background == color.Transparent }
+func (p *pictureFlags) transparent() bool { return !picture.IsOpaque(p.background) }
 
-func (p *pictureFlags) aim(camera *render.Camera) {
-	camera.Ortho = p.ortho
-	if p.view == nil {
-		return
+// apply shows the state, and over it the flags that concern no layer. It comes
+// once the layers are there, and before dress.
+func (p *pictureFlags) apply(v *viewer.Viewer) error {
+	if p.state != nil {
+		if err := v.SetState(p.state); err != nil {
+			return fmt.Errorf("--state %s: %w", p.statePath, err)
+		}
 	}
-	up := mgl32.Vec3{0, 0, 1}
-	if p.view.axis == 2 {
-		up = mgl32.Vec3{0, 1, 0}
+	camera := v.Camera()
+	if camera.Ortho = camera.Ortho || p.ortho; p.view != nil {
+		picture.LookAlong(camera, p.view.axis, p.view.sign)
 	}
-	camera.LookFrom(p.view.vector(), up)
+	fields := map[string]any{}
+	if p.background != nil {
+		fields["background"] = picture.FormatColor(p.background)
+	}
+	if p.overlays != nil {
+		fields["overlays"] = viewstate.Overlays(uint8(*p.overlays))
+	}
+	return setState(v, fields)
+}
+
+func setState(v *viewer.Viewer, fields map[string]any) error {
+	state, err := json.Marshal(fields)
+	if err != nil {
+		return err
+	}
+	return v.SetState(state)
 }
 
 // dress styles v and adds its slices. What the flags leave out stays as it is.
@@ -111,6 +162,9 @@ func (p *pictureFlags) dress(sc *scene.Scene, v *scene.Volume, l lattice) (err e
 			return err
 		}
 	}
+	if len(p.clips) > 0 {
+		style.Clips = nil
+	}
 	for _, c := range p.clips {
 		plane := l.plane(v, c)
 		plane.Normal = plane.Normal.Mul(-1) // a scene keeps the side that the normal points to
@@ -118,6 +172,9 @@ func (p *pictureFlags) dress(sc *scene.Scene, v *scene.Volume, l lattice) (err e
 	}
 	if err := v.SetStyle(style); err != nil {
 		return err
+	}
+	for _, saved := range viewstate.Slices(sc, v) {
+		saved.SetVisible(saved.Visible() && len(p.slices) == 0)
 	}
 	for _, c := range p.slices {
 		if _, err := sc.AddSlice(v, l.plane(v, c)); err != nil {

@@ -2,12 +2,16 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
+	"net"
 	"os"
-	"path/filepath"
+	"os/signal"
+	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/go-cugl/cugl/internal/atomicfile"
 	"github.com/go-cugl/cugl/internal/picture"
@@ -25,25 +29,45 @@ type show struct {
 	picture pictureFlags
 	file    fileFlags
 	viewer  viewer.Options
-	film    *film // nil in a window
+	film    *film // nil in a window or a page
+
+	saveState string
 }
 
 func viewCommand() *cobra.Command {
-	s := &show{viewer: viewer.Options{Window: true}}
+	s := new(show)
 	command := s.command(&cobra.Command{
 		Use:   "view [FILE]",
-		Short: "Show a volume, or the built-in simulation, in a window",
-		Long: `Show a volume in a window, or without FILE the built-in simulation. A time series plays.
+		Short: "Show a volume, or the built-in simulation, in a window or a browser",
+		Long: `Show a volume, or without FILE the built-in simulation. A time series plays.
 
-Drag to orbit. Drag with the right or middle button, or with Shift, to pan. Turn the
-wheel to zoom. Space pauses, r resets the camera, and Esc or q quits.`,
+Drag to orbit, drag with the right button to pan, and turn the wheel to zoom. Press h
+for the other controls. Drop a file on the window to open it.
+
+With --serve no display is needed: open the URL that it prints, through an SSH tunnel
+(ssh -L 8080:localhost:8080 HOST) if cugl runs on another machine.`,
 		Example: `  cugl view
   cugl view head.nii.gz --slice x=50% --slice y=50% --slice z=50%
-  cugl view dicom-folder --iso 300`,
+  cugl view dicom-folder --iso 300
+  cugl view scan.nrrd --serve :8080
+  cugl view scan.nrrd --serve :0 --window    the page is the window's control panel`,
 	})
-	command.Flags().StringVarP(&s.viewer.Output, "output", "o", "", "save the window's last frame as `OUT.png`")
+	s.bindAudience(command.Flags())
+	command.Flags().StringVarP(&s.viewer.Output, "output", "o", "", "save the last frame as `OUT.png`")
 	parsedFlag(command.Flags(), "frames", "quit after drawing `N` frames", into(&s.viewer.Frames, parseAtLeast(1)))
 	return command
+}
+
+func (s *show) bindAudience(flags *pflag.FlagSet) {
+	flags.Func("serve", "open no window, and print the URL of a page on `ADDR`: :8080 is on loopback, and port 0 picks a free one", func(text string) error {
+		s.viewer.Serve = strings.TrimSpace(text)
+		_, _, err := net.SplitHostPort(s.viewer.Serve)
+		if err != nil {
+			return errors.New("want [HOST]:PORT, as in :8080")
+		}
+		return nil
+	})
+	flags.BoolVar(&s.viewer.Window, "window", false, "open the window as well as the page")
 }
 
 func renderCommand() *cobra.Command {
@@ -60,6 +84,7 @@ numbered pictures, as in OUT%04d.png, or through ffmpeg into OUT.mp4, .webm or .
   cugl render data.bin --dims 256x256x128 --type uint16 --clip y=50% -o half.png
   cugl render scan.nii.gz -o figure.png --background transparent --supersample 3
   cugl render scan.nii.gz -o turn.mp4 --turntable --frames 240
+  cugl render scan.nii.gz -o again.png --state cugl-001.json
   cugl render series.nii.gz -o frame%04d.png`,
 	})
 	s.film.bind(command.Flags())
@@ -70,6 +95,7 @@ func (s *show) command(c *cobra.Command) *cobra.Command {
 	c.Args = cobra.MaximumNArgs(1)
 	c.Flags().SortFlags = false
 	s.picture.bind(c.Flags())
+	c.Flags().StringVar(&s.saveState, "save-state", "", "write the view state to `FILE` at the end")
 	s.file.bind(c.Flags())
 	c.RunE = func(_ *cobra.Command, files []string) error {
 		if err := s.check(files); err != nil {
@@ -86,7 +112,11 @@ func (s *show) command(c *cobra.Command) *cobra.Command {
 // check reads no input.
 func (s *show) check(files []string) error {
 	output := s.viewer.Output
-	switch err := s.picture.check(); {
+	err := s.picture.check()
+	if err == nil && s.saveState != "" {
+		err = atomicfile.Check(s.saveState)
+	}
+	switch {
 	case err != nil:
 		return err
 	case len(files) == 0 && s.file.given():
@@ -94,7 +124,7 @@ func (s *show) check(files []string) error {
 	case s.film != nil:
 		return s.film.check(&s.picture)
 	case s.picture.transparent():
-		return usagef("a window cannot have --background transparent; cugl render can")
+		return usagef("a window or a page cannot have a transparent background; cugl render can")
 	case output == "":
 		return nil
 	}
@@ -105,43 +135,63 @@ func (s *show) check(files []string) error {
 }
 
 func (s *show) withViewer(use func(*viewer.Viewer) error) error {
-	s.viewer.Width, s.viewer.Height, s.viewer.Background = s.picture.width, s.picture.height, s.picture.background
+	options := s.viewer
+	options.Width, options.Height = s.picture.width, s.picture.height
 	if s.film != nil {
-		s.film.configure(&s.viewer)
+		s.film.configure(&options)
+	} else {
+		options.Overlays = viewer.ColorBar | viewer.Axes
+		if options.Window = options.Window || options.Serve == ""; options.Window { // a page has a size of its own
+			options.Width, options.Height = s.picture.size()
+		}
 	}
-	v, err := viewer.New(s.viewer)
+	v, err := viewer.New(options)
 	if errors.Is(err, window.ErrNoDisplay) {
-		return errors.New("no display to open a window on: set DISPLAY to a running X server, or use cugl render -o OUT.png")
+		return errors.New("no display to open a window on: set DISPLAY to a running X server, or use --serve :8080, or cugl render -o OUT.png")
 	} else if err != nil {
 		return err
 	}
-	s.picture.aim(v.Camera())
-	return cmp.Or(use(v), v.Close())
+	if err = use(v); err == nil && s.saveState != "" {
+		var state []byte
+		if state, err = v.State(); err == nil {
+			err = atomicfile.WriteBytes(s.saveState, state)
+		}
+	}
+	return cmp.Or(err, v.Close())
 }
 
-func (s *show) simulate(v *viewer.Viewer) (err error) {
+// watch runs a window or a page. Ctrl-C ends it as quitting does, and a second one at once.
+func watch(v *viewer.Viewer, update func(*viewer.Frame) error) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	defer context.AfterFunc(ctx, func() { stop(); v.Stop() })()
+	return v.Run(update)
+}
+
+func (s *show) simulate(v *viewer.Viewer) error {
 	simulation, err := showcase.New(v.Scene(), v.Device())
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, simulation.Close()) }()
-	field := simulation.Volume()
-	size := field.Size()
-	l := lattice{dims: [3]int{size.W, size.H, size.D}, reduction: 1}
-	for i, step := range field.Model().Mat3() {
-		l.steps[i] = float64(step)
-	}
-	if err := s.picture.checkPositions(l); err != nil {
-		return err
-	}
-	if err := s.picture.dress(v.Scene(), field, l); err != nil {
-		return err
-	}
+	stage := &stage{viewer: v, close: simulation.Close}
+	return cmp.Or(s.runSimulation(stage, simulation), stage.close())
+}
+
+func (s *show) runSimulation(stage *stage, simulation *showcase.Simulation) error {
+	v, field := stage.viewer, simulation.Volume()
+	field.SetName("coral")
 	// The coral is a ball, which leaves the corners of its box empty.
 	v.Camera().Fit(v.Scene().Bounds())
 	v.Camera().Zoom(1.6)
-	if s.viewer.Window {
-		return v.Run(func(f *viewer.Frame) error { return simulation.Step(f.Stream) })
+	l := latticeOf(field)
+	if err := s.picture.checkPositions(l); err != nil {
+		return err
+	}
+	if err := cmp.Or(s.picture.apply(v), s.picture.dress(v.Scene(), field, l)); err != nil {
+		return err
+	}
+	if s.film == nil {
+		return stage.watch(func(f *viewer.Frame) error { return simulation.Step(f.Stream) })
 	}
 	if err := simulation.Warm(v.Stream()); err != nil {
 		return err
@@ -160,34 +210,27 @@ func (s *show) showFile(path string) error {
 		return err
 	}
 	defer func() { _ = in.Close() }() // it was only read
-	l := in.lattice()
-	if err := s.picture.checkPositions(l); err != nil {
+	if err := s.picture.checkPositions(in.lattice()); err != nil {
 		return err
 	}
-	frames := in.Header().Frames
-	playing := frames > 1 && s.file.frame == nil
+	playing := in.Header().Frames > 1 && s.file.frame == nil
 	if f := s.film; f != nil && f.isSequence() && !playing && !f.turntable {
 		return usagef("nothing moves in %s: add --turntable, or write one picture with -o OUT.png", path)
 	}
-	s.viewer.Title = filepath.Base(path) + " - cugl"
 	return s.withViewer(func(v *viewer.Viewer) error {
-		layer, err := load(v, in)
-		if err != nil {
-			return err
+		stage := &stage{viewer: v, close: func() error { return nil }}
+		if s.film == nil {
+			stage.rate = seriesRate
 		}
-		if l.reduction = layer.Reduction(); l.reduction > 1 {
-			size := layer.Size()
-			fmt.Fprintf(os.Stderr, "cugl: %s is too large for the device: reduced by a factor of %d, to %dx%dx%d\n",
-				path, l.reduction, size.W, size.H, size.D)
-		}
-		if err := s.picture.dress(v.Scene(), layer, l); err != nil {
-			return err
+		layer, err := stage.load(in)
+		if err == nil {
+			err = s.dressFile(v, layer, in)
 		}
 		switch {
-		case s.film == nil && playing:
-			return v.Run(play(layer, frames))
+		case err != nil:
+			return err
 		case s.film == nil:
-			return v.Run(nil)
+			return cmp.Or(stage.watch(nil), stage.close())
 		case playing && s.film.isSequence():
 			return s.film.shootSeries(v, layer, in)
 		}
@@ -195,26 +238,17 @@ func (s *show) showFile(path string) error {
 	})
 }
 
-func load(v *viewer.Viewer, in input) (layer *scene.Volume, err error) {
-	err = in.read(func() error {
-		layer, err = v.Scene().LoadVolume(v.Stream(), in.File)
-		return err
-	})
-	if err == nil && in.frame > 0 {
-		err = in.read(func() error { return layer.LoadFrame(v.Stream(), in.frame) })
-	}
-	return layer, err
-}
-
-// play loops over a time series. Dt is never longer than one of its frames, so none is skipped.
-func play(layer *scene.Volume, frames int) func(*viewer.Frame) error {
-	shown := 0
-	return func(f *viewer.Frame) error {
-		due := int(f.Time*seriesRate) % frames
-		if due == shown {
-			return nil
+func (s *show) dressFile(v *viewer.Viewer, layer *scene.Volume, in input) error {
+	err := in.read(func() error {
+		if err := s.picture.apply(v); err != nil || s.file.frame == nil {
+			return err
 		}
-		shown = due
-		return layer.LoadFrame(f.Stream, shown)
+		return setState(v, map[string]any{"frame": in.frame})
+	})
+	if err != nil {
+		return err
 	}
+	l := in.lattice()
+	l.reduction = layer.Reduction()
+	return s.picture.dress(v.Scene(), layer, l)
 }

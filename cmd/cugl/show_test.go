@@ -176,7 +176,7 @@ func TestViewSavesWhatTheUserLeft(t *testing.T) {
 	name := "white" + strconv.Itoa(os.Getpid()) + "_2x2x2_uint8.raw"
 	out := filepath.Join(t.TempDir(), "out.png")
 	wait := maintest.Env{}.Start(t, "view", writeFile(t, name, strings.Repeat("\xff", 8)), "-o", out,
-		"--size", "100x100", "--mode", "mip", "--range", "0:255", "--colormap", "gray", "--view", "+z", "--ortho")
+		"--size", "100x100", "--mode", "mip", "--range", "0:255", "--colormap", "gray", "--view", "+z", "--ortho", "--no-overlay")
 	// A drag with the right button takes the picture 30 pixels to the right.
 	gltest.Xdotool(t, strings.Fields("search --sync --onlyvisible --name "+name+" windowraise windowfocus mousemove --window %1 20 50 "+
 		"mousedown --window 0 3 mousemove --window %1 50 50 mouseup --window 0 3 key --window 0 q")...)

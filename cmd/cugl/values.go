@@ -1,17 +1,18 @@
 package main
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"image/color"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/spf13/pflag"
-	"golang.org/x/image/colornames"
+
+	"github.com/go-cugl/cugl/internal/viewstate"
+	"github.com/go-cugl/cugl/viewer"
 )
 
 // parsedFlag defines a flag whose value is checked as the command line is read.
@@ -101,22 +102,20 @@ func parseRange(text string) (bounds [2]float64, err error) {
 	return bounds, err
 }
 
-func parseColor(text string) (color.Color, error) {
-	if text == "transparent" {
-		return color.Transparent, nil
+// parseOverlays reads names between commas.
+func parseOverlays(text string) (on viewer.Overlay, err error) {
+	for name := range strings.SplitSeq(text, ",") {
+		name = strings.TrimSpace(name)
+		switch i := slices.Index(viewstate.OverlayNames, name); {
+		case i >= 0:
+			on |= 1 << i
+		case name == "all":
+			on |= viewer.ColorBar | viewer.Axes | viewer.Timing
+		case name != "none":
+			return 0, fmt.Errorf("there is no overlay %q; choose from %s, all, none", name, strings.Join(viewstate.OverlayNames, ", "))
+		}
 	}
-	if named, found := colornames.Map[strings.ReplaceAll(text, " ", "")]; found {
-		return named, nil
-	}
-	digits := strings.TrimPrefix(text, "#")
-	if len(digits) == 3 {
-		digits = string([]byte{digits[0], digits[0], digits[1], digits[1], digits[2], digits[2]})
-	}
-	rgb, err := hex.DecodeString(digits)
-	if err != nil || len(rgb) != 3 {
-		return nil, errors.New("want a CSS colour name such as white, #RGB or #RRGGBB")
-	}
-	return color.RGBA{R: rgb[0], G: rgb[1], B: rgb[2], A: 255}, nil
+	return on, nil
 }
 
 // direction is a world axis, one way or the other.

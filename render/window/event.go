@@ -17,6 +17,7 @@ const (
 	Resize                    // Width, Height: the framebuffer's, in pixels
 	Expose                    // the picture must be drawn again
 	Drop                      // Paths
+	Leave                     // the cursor has left the window
 )
 
 // Event is something that the user did.

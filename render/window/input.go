@@ -12,6 +12,7 @@ type input struct {
 	width, height             int     // of the framebuffer
 	screenWidth, screenHeight int     // of the window, in screen coordinates
 	x, y                      float64 // the cursor, in screen coordinates
+	scale                     float32
 	held                      Button
 	mods                      Modifier
 	minimised                 bool
@@ -21,8 +22,8 @@ type input struct {
 // slice is valid until the next of either.
 func (w *Window) Poll() ([]Event, error) { return w.Wait(0) }
 
-// Wait is Poll, but first sleeps until there is an event, RequestClose is
-// called or timeout has passed. It may return sooner, with no events.
+// Wait is Poll, but first sleeps until there is an event, Wake or
+// RequestClose is called, or timeout has passed. It may return sooner, with no events.
 func (w *Window) Wait(timeout time.Duration) ([]Event, error) {
 	if err := w.check(); err != nil {
 		return nil, err
@@ -36,6 +37,9 @@ func (w *Window) Wait(timeout time.Duration) ([]Event, error) {
 	return w.delivered, nil
 }
 
+// Wake makes the present or the next Wait return, from any goroutine.
+func (w *Window) Wake() { glfw.PostEmptyEvent() }
+
 // FramebufferSize returns the default framebuffer's size in pixels, as of the
 // last Poll or Wait. It is zero while the window is minimised.
 func (w *Window) FramebufferSize() (width, height int) {
@@ -44,6 +48,9 @@ func (w *Window) FramebufferSize() (width, height int) {
 	}
 	return w.width, w.height
 }
+
+// Scale is how many pixels the desktop wants for each of a 96 dpi screen's.
+func (w *Window) Scale() float32 { return w.scale }
 
 // Cursor returns the cursor's position in framebuffer pixels from the top left
 // corner, as of the last Poll or Wait.
@@ -65,6 +72,7 @@ func (w *Window) listen() {
 	w.width, w.height = g.GetFramebufferSize()
 	w.screenWidth, w.screenHeight = g.GetSize()
 	w.x, w.y = g.GetCursorPos()
+	w.scale, _ = g.GetContentScale()
 
 	g.SetCloseCallback(func(*glfw.Window) { w.closing.Store(true) })
 	g.SetRefreshCallback(func(*glfw.Window) { w.push(Event{Kind: Expose}) })
@@ -72,6 +80,8 @@ func (w *Window) listen() {
 	g.SetDropCallback(func(_ *glfw.Window, paths []string) { w.push(Event{Kind: Drop, Paths: paths}) })
 	g.SetScrollCallback(func(_ *glfw.Window, dx, dy float64) { w.push(Event{Kind: Scroll, DX: dx, DY: dy}) })
 	g.SetSizeCallback(func(_ *glfw.Window, width, height int) { w.screenWidth, w.screenHeight = width, height })
+	g.SetContentScaleCallback(func(_ *glfw.Window, scale, _ float32) { w.scale = scale; w.push(Event{Kind: Expose}) })
+	g.SetCursorEnterCallback(w.onCrossing)
 	g.SetFramebufferSizeCallback(w.onResize)
 	g.SetIconifyCallback(w.onMinimise)
 	g.SetCursorPosCallback(w.onMove)
@@ -89,6 +99,12 @@ func (w *Window) onMinimise(_ *glfw.Window, minimised bool) {
 	w.minimised = minimised
 	width, height := w.FramebufferSize()
 	w.push(Event{Kind: Resize, Width: width, Height: height})
+}
+
+func (in *input) onCrossing(_ *glfw.Window, entered bool) {
+	if !entered {
+		in.push(Event{Kind: Leave})
+	}
 }
 
 func (in *input) onMove(_ *glfw.Window, x, y float64) {

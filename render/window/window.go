@@ -1,8 +1,8 @@
 // Package window opens a window with an OpenGL 4.3 core context, through GLFW.
 //
 // A window belongs to the goroutine that opened it, and one goroutine should
-// open all of a program's windows. Only RequestClose and ShouldClose work from
-// others.
+// open all of a program's windows. Only Wake, RequestClose and ShouldClose work
+// from others.
 package window
 
 import (
@@ -28,6 +28,7 @@ type Options struct {
 	Title         string // default "cugl"
 	Width, Height int    // in screen coordinates; default 1280 and 720
 	Samples       int    // samples a pixel; 0 turns multisampling off
+	Scaled        bool   // enlarge Width and Height by [Window.Scale]
 	Hidden        bool
 	NoVSync       bool // let Swap return without waiting for the display
 }
@@ -113,6 +114,9 @@ func create(opts Options) *glfw.Window {
 	glfw.WindowHint(glfw.ContextVersionMinor, 3)
 	glfw.WindowHint(glfw.OpenGLProfile, glfw.OpenGLCoreProfile)
 	glfw.WindowHint(glfw.Samples, opts.Samples)
+	if opts.Scaled {
+		glfw.WindowHint(glfw.ScaleToMonitor, glfw.True)
+	}
 	if opts.Hidden {
 		glfw.WindowHint(glfw.Visible, glfw.False)
 	}

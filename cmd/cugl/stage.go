@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/go-cugl/cugl/scene"
+	"github.com/go-cugl/cugl/viewer"
+)
+
+// stage is what a viewer shows: a file or the simulation, until a dropped file replaces it.
+type stage struct {
+	viewer   *viewer.Viewer
+	rate     float64      // at which a time series plays
+	close    func() error // takes the present content away
+	replaced bool
+}
+
+// load replaces the content, unless the file cannot be read. in must stay open.
+func (s *stage) load(in input) (layer *scene.Volume, err error) {
+	v := s.viewer
+	err = in.read(func() error {
+		layer, err = v.Scene().LoadVolume(v.Stream(), in.File)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if k, size := layer.Reduction(), layer.Size(); k > 1 {
+		fmt.Fprintf(os.Stderr, "cugl: %s is too large for the device: reduced by a factor of %d, to %dx%dx%d\n", in.path, k, size.W, size.H, size.D)
+	}
+	layer.SetName(filepath.Base(in.path))
+	err = s.close()
+	s.close = func() error { return cmp.Or(layer.Close(), in.Close()) }
+	show := func(frame int) error { return layer.LoadFrame(v.Stream(), frame) }
+	return layer, cmp.Or(err, v.SetTitle(layer.Name()+" - cugl"), v.SetTimeline(viewer.Timeline{Frames: in.Header().Frames, Rate: s.rate, Show: show}))
+}
+
+// open shows a dropped file with no flags, since those were for another.
+func (s *stage) open(path string) error {
+	in, err := new(fileFlags).open(path)
+	if err != nil {
+		return err
+	}
+	s.rate = seriesRate
+	if _, err := s.load(in); err != nil {
+		return cmp.Or(err, in.Close())
+	}
+	s.replaced, s.viewer.Camera().Distance = true, 0
+	return nil
+}
+
+var errReplaced = errors.New("a file has replaced the simulation")
+
+// watch calls update in each frame for as long as the first content stays.
+func (s *stage) watch(update func(*viewer.Frame) error) error {
+	s.viewer.OnDrop(s.open)
+	if update != nil {
+		err := watch(s.viewer, func(f *viewer.Frame) error {
+			if s.replaced {
+				return errReplaced
+			}
+			return update(f)
+		})
+		if !errors.Is(err, errReplaced) {
+			return err
+		}
+	}
+	return watch(s.viewer, nil)
+}

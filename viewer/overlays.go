@@ -1,0 +1,128 @@
+package viewer
+
+import (
+	"errors"
+	"time"
+
+	"github.com/go-cugl/cugl/internal/frametime"
+	"github.com/go-cugl/cugl/internal/overlay"
+	"github.com/go-cugl/cugl/scene"
+)
+
+// hud is what is drawn over the scene: overlays, which are part of the picture,
+// and captions, which only the window draws.
+type hud struct {
+	painter *overlay.Painter // made when first needed, as is the meter
+	device  string
+	legend  scene.Colormap
+
+	meter            *frametime.Meter
+	timing, measured bool // this frame is being timed; one has been
+
+	status, notice, value string
+	notices               int
+	noticeEnds, nextProbe time.Time
+	help, noValue         bool
+	probeWanted           bool
+
+	stale      bool // the captions must be drawn again
+	kept       bool // the surface has the picture without them
+	fleeting   bool // the next frame follows at once, so this one is not worth keeping
+	screenshot bool
+}
+
+func (h *hud) close() (err error) {
+	if h.painter != nil {
+		err = h.painter.Close()
+	}
+	if h.meter != nil {
+		err = errors.Join(err, h.meter.Close())
+	}
+	return err
+}
+
+func (v *Viewer) beginPainting() (err error) {
+	if v.hud.painter == nil {
+		if v.hud.painter, err = overlay.New(); err != nil {
+			return err
+		}
+	}
+	v.hud.painter.Begin(v.frame.Width, v.frame.Height, v.surface.Scale()*float32(v.opts.Supersample), v.background())
+	return nil
+}
+
+func (v *Viewer) drawOverlays() error {
+	on := v.opts.Overlays
+	if on == 0 {
+		return nil
+	}
+	if err := v.beginPainting(); err != nil {
+		return err
+	}
+	if on&ColorBar != 0 && !v.paintLegend(v.selected()) {
+		for l := range v.scene.Layers() {
+			if v.paintLegend(l) {
+				break
+			}
+		}
+	}
+	if on&Axes != 0 {
+		v.hud.painter.Axes(v.frame.View)
+	}
+	if v.hud.timing {
+		v.hud.painter.Timing(v.hud.meter.Split(), v.hud.device)
+	}
+	return v.hud.painter.Draw()
+}
+
+// paintLegend reports whether l has one to show.
+func (v *Viewer) paintLegend(l scene.Layer) bool {
+	if l == nil || !l.Visible() {
+		return false
+	}
+	colors, bounds := l.Legend(v.hud.legend[:0])
+	if v.hud.legend = colors; len(colors) > 0 {
+		v.hud.painter.ColorBar(l.Name(), colors, bounds)
+	}
+	return len(colors) > 0
+}
+
+func (v *Viewer) startTiming() (err error) {
+	h := &v.hud
+	if h.timing = v.opts.Overlays&Timing != 0; !h.timing {
+		h.measured = false
+		return nil
+	}
+	if h.meter == nil {
+		if h.meter, err = frametime.New(v.context, v.stream); err != nil {
+			return err
+		}
+	}
+	return h.meter.Start()
+}
+
+// timed calls draw, as the part of a frame that follows its update, if there was one.
+func (v *Viewer) timed(draw func() error) (err error) {
+	h := &v.hud
+	if !h.timing {
+		err = v.startTiming()
+	}
+	if err == nil && h.timing {
+		err = h.meter.Updated()
+	}
+	if err == nil {
+		err = draw()
+	}
+	if err == nil && h.timing {
+		err = h.meter.Drawn()
+	}
+	return err
+}
+
+func (v *Viewer) stopTiming() error {
+	if !v.hud.timing {
+		return nil
+	}
+	v.hud.timing, v.hud.measured = false, true
+	return v.hud.meter.Stop()
+}

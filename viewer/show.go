@@ -1,0 +1,147 @@
+package viewer
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"io/fs"
+	"os"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/go-cugl/cugl/internal/picture"
+)
+
+// show draws a frame and presents it.
+func (v *Viewer) show(last bool) error {
+	if v.opts.Overlays&Timing != 0 && !v.hud.measured { // so that the overlay has figures
+		if err := v.present(false); err != nil {
+			return err
+		}
+	}
+	return v.present(last)
+}
+
+func (v *Viewer) present(last bool) error {
+	v.aim()
+	if last && v.opts.keepsFrame() || v.hud.screenshot {
+		if err := v.scene.Settle(v.stream); err != nil {
+			return err
+		}
+	}
+	if err := v.timed(v.drawScene); err != nil {
+		return err
+	}
+	if err := v.drawOverlays(); err != nil {
+		return err
+	}
+	if v.hud.screenshot {
+		v.hud.screenshot = false
+		v.saveNumbered(".png", v.savePicture)
+	}
+	if last {
+		if err := v.save(); err != nil {
+			return err
+		}
+	}
+	if err := v.server.capture(); err != nil {
+		return err
+	}
+	if err := v.swapWithCaptions(); err != nil {
+		return err
+	}
+	return v.stopTiming()
+}
+
+func (v *Viewer) drawScene() error {
+	f := &v.frame
+	if err := v.surface.begin(f.Width, f.Height, v.background()); err != nil {
+		return err
+	}
+	for _, draw := range v.geometry {
+		if err := draw(f); err != nil {
+			return err
+		}
+	}
+	return v.scene.Draw(v.stream, f.View, f.Projection)
+}
+
+// background is premultiplied.
+func (v *Viewer) background() mgl32.Vec4 {
+	r, g, b, a := v.opts.Background.RGBA()
+	if a == 0 && v.opts.watched() {
+		a = 0xffff
+	} else if v.opts.watched() {
+		r, g, b, a = r*0xffff/a, g*0xffff/a, b*0xffff/a, 0xffff
+	}
+	return mgl32.Vec4{float32(r) / 0xffff, float32(g) / 0xffff, float32(b) / 0xffff, float32(a) / 0xffff}
+}
+
+// saveOnQuit draws once more, because a swap loses the frame.
+func (v *Viewer) saveOnQuit() error {
+	if !v.opts.keepsFrame() {
+		return v.stream.Sync()
+	}
+	if width, height := v.surface.FramebufferSize(); width*height > 0 {
+		v.frame.Width, v.frame.Height = width, height
+	}
+	return v.show(true)
+}
+
+// save waits first, so that a kernel's fault is reported and spoils no file.
+func (v *Viewer) save() error {
+	if err := v.stream.Sync(); err != nil || !v.opts.keepsFrame() {
+		return err
+	}
+	if v.opts.Capture == nil {
+		return v.savePicture(v.opts.Output)
+	}
+	img, err := v.readPicture()
+	if err == nil {
+		*v.opts.Capture = *img
+	}
+	return err
+}
+
+func (v *Viewer) savePicture(path string) error {
+	img, err := v.readPicture()
+	if err != nil {
+		return err
+	}
+	return picture.Save(path, img)
+}
+
+func (v *Viewer) readPicture() (*image.NRGBA, error) {
+	img, err := v.surface.read(v.frame.Width, v.frame.Height)
+	if err != nil {
+		return nil, err
+	}
+	// A screen ignores the alpha that geometry writes.
+	if v.background().W() == 1 {
+		for alpha := 3; alpha < len(img.Pix); alpha += 4 {
+			img.Pix[alpha] = 255
+		}
+	}
+	return picture.Shrink(img, v.opts.Supersample), nil
+}
+
+// saveNumbered writes the first of cugl-001, cugl-002, ... that the working folder lacks, and says how it went.
+func (v *Viewer) saveNumbered(extension string, write func(path string) error) {
+	for number := 1; ; number++ {
+		path := fmt.Sprintf("cugl-%03d%s", number, extension)
+		_, err := os.Lstat(path)
+		if err == nil {
+			continue
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			err = write(path)
+		}
+		outcome := "Saved " + path
+		if err != nil {
+			outcome = err.Error()
+		}
+		v.notify(outcome)
+		v.tell(outcome)
+		return
+	}
+}
