@@ -99,7 +99,7 @@ func (e *jpegEncoder) quantise(step float64) (scales [2][blockLength]float32) {
 		for i := range blockLength {
 			size := step * (1 + 0.08*float64(i/8+i%8))
 			if i == 0 {
-				size = min(step/2, 16) // coarser means would band, and tint the background
+				size = min(step, 8) // one level of gray: more would band, and tint the background
 			}
 			e.steps[plane][i] = uint8(min(max(math.Round(size), 1), 255))
 			scales[plane][i] = 1 / float32(e.steps[plane][i])

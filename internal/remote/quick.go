@@ -9,10 +9,10 @@ import (
 // ladder lists the qualities of quick frames, best first. There are few, so that
 // clients on like links share an encoding.
 var ladder = [...]quality{
-	{1, 14}, {1, 20}, {1, 29}, {1, 44}, {2, 18}, {2, 28}, {3, 22}, {4, 22}, {4, 36}, {6, 32},
+	{1, 7}, {1, 11}, {1, 16}, {1, 24}, {2, 10}, {2, 16}, {2, 26}, {3, 20}, {4, 20}, {6, 20}, {8, 26},
 }
 
-// rungRatio is about the most that a frame grows from one rung to the next better.
+// rungRatio is about how much a frame grows from one rung to the next better.
 const rungRatio = 1.45
 
 // quickFrames is the snapshot as a JPEG, at the rungs that clients have asked for.
