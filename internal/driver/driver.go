@@ -39,6 +39,11 @@ type Context interface {
 	FreeHost(unsafe.Pointer) error
 	Describe(Ptr) (PointerInfo, error)
 
+	Sharing
+	// OpenShared maps what AllocShared made, in any process, unless it is
+	// smaller than size. The caller keeps the descriptor.
+	OpenShared(fd, size int) (Ptr, error)
+
 	CreateArray(ArrayDesc) (Array, error)
 	DestroyArray(Array) error
 	CreateMipmapped(desc ArrayDesc, levels int) (Mipmapped, error)
@@ -85,6 +90,11 @@ type Graphics interface {
 	MappedArray(r Resource, layer, level int) (Array, error)
 	MappedMipmapped(Resource) (Mipmapped, error)
 
+	Sharing
+}
+
+// Sharing makes memory that lasts as long as any mapping or descriptor of it.
+type Sharing interface {
 	// AllocShared returns memory of at least the given size, and a file
 	// descriptor for it that the caller owns.
 	AllocShared(bytes int) (p Ptr, size, fd int, err error)

@@ -18,16 +18,6 @@ var (
 	cuGraphicsResourceGetMappedPointer        = export("cuGraphicsResourceGetMappedPointer_v2")
 	cuGraphicsSubResourceGetMappedArray       = export("cuGraphicsSubResourceGetMappedArray")
 	cuGraphicsResourceGetMappedMipmappedArray = export("cuGraphicsResourceGetMappedMipmappedArray")
-
-	cuMemGetAllocationGranularity = export("cuMemGetAllocationGranularity")
-	cuMemCreate                   = export("cuMemCreate")
-	cuMemRelease                  = export("cuMemRelease")
-	cuMemAddressReserve           = export("cuMemAddressReserve")
-	cuMemAddressFree              = export("cuMemAddressFree")
-	cuMemMap                      = export("cuMemMap")
-	cuMemUnmap                    = export("cuMemUnmap")
-	cuMemSetAccess                = export("cuMemSetAccess")
-	cuMemExportToShareableHandle  = export("cuMemExportToShareableHandle")
 )
 
 // GLDevices lists the devices that run the thread's OpenGL context.
@@ -103,42 +93,4 @@ func (c *Context) MappedArray(r driver.Resource, layer, level int) (driver.Array
 
 func (c *Context) MappedMipmapped(r driver.Resource) (driver.Mipmapped, error) {
 	return create[driver.Mipmapped](c, cuGraphicsResourceGetMappedMipmappedArray, dl.Int(r))
-}
-
-func (c *Context) AllocShared(bytes int) (p driver.Ptr, size, fd int, err error) {
-	const pinned, posixFD, onDevice, readWrite = 1, 1, 1, 3
-	ordinal := uint32(c.properties.Ordinal)
-	properties := [8]uint32{pinned, posixFD, onDevice, ordinal} // CUmemAllocationProp
-	access := [3]uint32{onDevice, ordinal, readWrite}           // CUmemAccessDesc
-
-	grain, err := create[int](c, cuMemGetAllocationGranularity, dl.Ref(&properties), dl.Int(0))
-	if err != nil {
-		return 0, 0, 0, err
-	}
-	size = (bytes + grain - 1) / grain * grain
-	memory, err := create[uint64](c, cuMemCreate, dl.Int(size), dl.Ref(&properties), dl.Int(0))
-	if err != nil {
-		return 0, 0, 0, err
-	}
-	// The mapping and the descriptor keep the memory alive.
-	defer func() { err = errors.Join(err, c.call(cuMemRelease, dl.Int(memory))) }()
-
-	if p, err = create[driver.Ptr](c, cuMemAddressReserve, dl.Int(size), dl.Int(0), dl.Int(0), dl.Int(0)); err != nil {
-		return 0, 0, 0, err
-	}
-	if err = c.call(cuMemMap, dl.Int(p), dl.Int(size), dl.Int(0), dl.Int(memory), dl.Int(0)); err != nil {
-		return 0, 0, 0, errors.Join(err, c.call(cuMemAddressFree, dl.Int(p), dl.Int(size)))
-	}
-	var exported int32
-	if err = c.call(cuMemSetAccess, dl.Int(p), dl.Int(size), dl.Ref(&access), dl.Int(1)); err == nil {
-		exported, err = create[int32](c, cuMemExportToShareableHandle, dl.Int(memory), dl.Int(posixFD), dl.Int(0))
-	}
-	if err != nil {
-		return 0, 0, 0, errors.Join(err, c.FreeShared(p, size))
-	}
-	return p, size, int(exported), nil
-}
-
-func (c *Context) FreeShared(p driver.Ptr, size int) error {
-	return errors.Join(c.call(cuMemUnmap, dl.Int(p), dl.Int(size)), c.call(cuMemAddressFree, dl.Int(p), dl.Int(size)))
 }

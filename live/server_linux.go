@@ -1,0 +1,182 @@
+package live
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/go-cugl/cugl/internal/wire"
+)
+
+const maxViewers = 16
+
+// viewer is a connection. One that has never asked for a frame is only listing.
+type viewer struct {
+	socket           wire.Socket
+	attached, asking bool
+	sent             uint64   // the sequence number of its last frame
+	held             []uint64 // slots
+}
+
+// server answers viewers in the background. It never touches the device.
+type server struct {
+	name     string
+	folder   wire.Folder
+	listener wire.Socket
+	stop     int // an eventfd
+	running  sync.WaitGroup
+
+	mu      sync.Mutex
+	changed sync.Cond
+	viewers []*viewer
+	message wire.Message
+	newest  *slot // nil while there is no frame to offer
+	watched bool  // a viewer has taken a frame
+	closed  bool
+}
+
+func serve(name string, greeting *wire.Message) (s *server, err error) {
+	s = &server{name: name, message: *greeting}
+	s.changed.L = &s.mu
+	if s.folder, err = wire.OpenFolder(); err != nil {
+		return nil, err
+	}
+	if s.stop, err = unix.Eventfd(0, unix.EFD_CLOEXEC); err != nil {
+		return nil, errors.Join(err, s.folder.Close())
+	}
+	if s.listener, err = s.folder.Listen(name); err != nil {
+		return nil, errors.Join(err, s.folder.Close(), unix.Close(s.stop))
+	}
+	s.running.Go(s.run)
+	return s, nil
+}
+
+// run alone changes the list of viewers.
+func (s *server) run() {
+	var polled []unix.PollFd
+	for {
+		polled = append(polled[:0], unix.PollFd{Fd: int32(s.stop), Events: unix.POLLIN}, unix.PollFd{Fd: int32(s.listener), Events: unix.POLLIN})
+		for _, v := range s.viewers {
+			polled = append(polled, unix.PollFd{Fd: int32(v.socket), Events: unix.POLLIN})
+		}
+		if _, err := unix.Poll(polled, -1); err != nil {
+			continue
+		}
+		if polled[0].Revents != 0 {
+			return
+		}
+		s.mu.Lock()
+		s.viewers = slices.DeleteFunc(s.viewers, func(v *viewer) bool { return !s.hear(v) })
+		stuck := polled[1].Revents != 0 && s.accept() != nil
+		s.changed.Broadcast()
+		s.mu.Unlock()
+		if stuck { // as when there are no descriptors left
+			time.Sleep(10 * time.Millisecond)
+		}
+	}
+}
+
+func (s *server) accept() error {
+	socket, err := s.listener.Accept()
+	if err != nil {
+		return err
+	}
+	if len(s.viewers) == maxViewers || socket.Send(&s.message, wire.NoSlot) != nil {
+		socket.Close()
+	} else {
+		s.viewers = append(s.viewers, &viewer{socket: socket})
+	}
+	return nil
+}
+
+// hear handles a viewer's next request, and reports whether the viewer is still there.
+func (s *server) hear(v *viewer) bool {
+	switch request, err := v.socket.Requested(); {
+	case errors.Is(err, wire.ErrNothing):
+	case err != nil:
+		v.socket.Close()
+		return false
+	case request == wire.Next:
+		v.attached, v.asking = true, true
+		s.answer(v)
+	default:
+		v.held, s.watched = slices.DeleteFunc(v.held, func(number uint64) bool { return number == request }), true
+	}
+	return true
+}
+
+func (s *server) answer(v *viewer) {
+	if !v.asking || s.newest == nil || v.sent == s.message.Sequence {
+		return
+	}
+	v.asking, v.sent, v.held = false, s.message.Sequence, append(v.held, s.newest.number)
+	if v.socket.Send(&s.message, s.newest.fd) != nil {
+		_ = unix.Shutdown(int(v.socket), unix.SHUT_RDWR) // which run then finds
+	}
+}
+
+func (s *server) isHeld(slot *slot) bool {
+	return slices.ContainsFunc(s.viewers, func(v *viewer) bool { return slices.Contains(v.held, slot.number) })
+}
+
+// claim takes the first of the slots that no viewer holds, and says whether any viewer is there.
+func (s *server) claim(slots []*slot) (free *slot, watched bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(slots, func(slot *slot) bool { return !s.isHeld(slot) }); i >= 0 {
+		free, s.newest = slots[i], nil
+	}
+	return free, len(s.viewers) > 0
+}
+
+// withdraw stops offering the newest frame.
+func (s *server) withdraw() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.newest = nil
+}
+
+// offer makes a frame the newest.
+func (s *server) offer(m *wire.Message, slot *slot, wait bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.message, s.newest = *m, slot
+	for _, v := range s.viewers {
+		s.answer(v)
+	}
+	behind := func(v *viewer) bool { return v.attached && v.sent != m.Sequence }
+	for wait && !s.closed && (!s.watched || s.isHeld(slot) || slices.ContainsFunc(s.viewers, behind)) {
+		s.changed.Wait()
+	}
+}
+
+func (s *server) isClosed() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.closed
+}
+
+// refuse ends publishing, and reports whether it is the first call to do so.
+func (s *server) refuse() (first bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first, s.closed = !s.closed, true
+	s.changed.Broadcast()
+	return first
+}
+
+func (s *server) close() error {
+	_, err := unix.Write(s.stop, []byte{1, 7: 0})
+	s.running.Wait()
+	err = errors.Join(err, s.folder.Remove(s.name), s.folder.Close(), unix.Close(s.stop))
+	s.listener.Close()
+	for _, v := range s.viewers {
+		v.asking = v.attached
+		s.answer(v)
+		v.socket.Close()
+	}
+	return err
+}
