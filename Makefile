@@ -40,8 +40,8 @@ lint: tools
 	@scripts/setup build lint
 	go vet ./...
 	$(LINT) run ./...
-	$(FLAKE8) --max-line-length 100 bench/*.py
-	$(MYPY) --strict --ignore-missing-imports --cache-dir /dev/null bench/*.py
+	$(FLAKE8) --max-line-length 100 bench demos live
+	$(MYPY) --strict --ignore-missing-imports --cache-dir /dev/null bench/*.py demos/*/*.py live/python/cugl_live
 
 # Regenerates the committed PTX, which needs no GPU.
 ptx: $(NVRTC)

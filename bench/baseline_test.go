@@ -16,6 +16,7 @@ import (
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/benchrow"
 	"github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/internal/livetest"
 )
 
 var (
@@ -32,12 +33,7 @@ func buildBaseline(b *testing.B, d *cudamem.Device) string {
 	if _, err := os.Stat(program); err == nil { // an earlier benchmark of this run built it
 		return program
 	}
-	nvcc, err := exec.LookPath("nvcc")
-	if err != nil {
-		if nvcc, err = exec.LookPath("/usr/local/cuda/bin/nvcc"); err != nil {
-			b.Skip("the C++ baseline needs nvcc on PATH")
-		}
-	}
+	nvcc := livetest.NVCC(b)
 	devicetest.Check(b, os.WriteFile(program+".cu", baselineSource, 0o600), os.WriteFile(filepath.Join(dir, "points.cu"), pointsSource, 0o600))
 	p := d.Properties()
 	build := exec.Command(nvcc, "-O3", fmt.Sprintf("-arch=sm_%d%d", p.Major, p.Minor), "-o", program, program+".cu", "-ldl")
@@ -51,11 +47,16 @@ func buildBaseline(b *testing.B, d *cudamem.Device) string {
 func baseline(b *testing.B, d *cudamem.Device, mode string, points, frames int) contender {
 	ordinal := strings.TrimPrefix(d.Properties().ID, "cuda:")
 	child := exec.CommandContext(b.Context(), buildBaseline(b, d), mode, ordinal, fmt.Sprint(points), pointShaders.Vertex, pointShaders.Fragment)
+	return childContender(b, "c++-"+mode, frames, child)
+}
+
+// childContender starts a program that reads numbers of frames, and answers each with the seconds that they took.
+func childContender(b *testing.B, name string, frames int, child *exec.Cmd) contender {
 	child.Stderr = os.Stderr
 	requests, replies := devicetest.Must(child.StdinPipe()), bufio.NewReader(devicetest.Must(child.StdoutPipe()))
 	devicetest.Check(b, child.Start())
 	return contender{
-		name: "c++-" + mode, frames: frames,
+		name: name, frames: frames,
 		batch: func(frames int) (time.Duration, error) {
 			var seconds float64
 			_, err := fmt.Fprintln(requests, frames)
