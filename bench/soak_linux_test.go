@@ -56,15 +56,21 @@ type usage [4]float64
 
 func measureUsage(c *interop.Context, probe *interoptest.Probe) usage {
 	gl.Finish()
-	debug.FreeOSMemory()
-	var size, pages, handles int
-	devicetest.Must(fmt.Sscan(string(devicetest.Must(os.ReadFile("/proc/self/statm"))), &size, &pages))
+	device, resident := memoryInUse(c.Device())
+	handles := 0
 	for _, n := range probe.Live() {
 		handles += n
 	}
-	used := c.Device().Properties().Memory - devicetest.Must(c.Device().FreeMemory())
-	files := devicetest.Must(os.ReadDir("/proc/self/fd"))
-	return usage{float64(used) / (1 << 20), float64(pages*os.Getpagesize()) / (1 << 20), float64(len(files)), float64(handles)}
+	return usage{device, resident, float64(len(devicetest.Must(os.ReadDir("/proc/self/fd")))), float64(handles)}
+}
+
+// memoryInUse is in MiB.
+func memoryInUse(d *cudamem.Device) (device, resident float64) {
+	debug.FreeOSMemory()
+	var size, pages int
+	devicetest.Must(fmt.Sscan(string(devicetest.Must(os.ReadFile("/proc/self/statm"))), &size, &pages))
+	used := d.Properties().Memory - devicetest.Must(d.FreeMemory())
+	return float64(used) / (1 << 20), float64(pages*os.Getpagesize()) / (1 << 20)
 }
 
 type soak struct {
