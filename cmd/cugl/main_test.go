@@ -37,6 +37,7 @@ func TestErrorsAreOneLine(t *testing.T) {
 		"OUT", out, "FOLDER", folder,
 		"GOOD", writeNRRD(t, "dimension: 3\nsizes: 4 3 2", make([]byte, 24)),
 		"SHORT", writeFile(t, "short.nrrd", "NRRD0004\ntype: uint8\nencoding: ascii\ndimension: 3\nsizes: 2 2 2\n\n100 100 100 100 100 100\n"),
+		"STATE", writeFile(t, "state.json", `{"version": 1, "layers": [{"mode": "xray"}]}`),
 		"RAW", writeFile(t, "data.bin", strings.Repeat("\x01", 24)),
 		"TWO", writeFile(t, "two.vtk", "# vtk DataFile Version 3.0\ntwo\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 1 1 1\nPOINT_DATA 1\n"+
 			"SCALARS heat float\nLOOKUP_TABLE default\n1\nSCALARS salt float\nLOOKUP_TABLE default\n2\n"))
@@ -77,6 +78,13 @@ func TestErrorsAreOneLine(t *testing.T) {
 		{2, "", "render absent -o OUT.mp4 --background transparent", ".webm"},
 		{2, "", "view absent --background transparent", "window"},
 		{1, "PATH=", "render absent -o OUT.mp4", "ffmpeg"},
+		{2, "", "view absent --serve 8080", ":8080"},
+		{2, "", "view absent --overlay clock", "colorbar"},
+		{2, "", "view absent --overlay axes --no-overlay", "contradict"},
+		{1, "", "render absent -o OUT --state absent.json", "absent.json"},
+		{1, "", "render absent -o OUT --state GOOD", "line 1 is not JSON"},
+		{1, "", "render absent -o OUT --save-state FOLDER", "cannot write"},
+		{1, "", "render GOOD -o OUT --state STATE", "layers[0].mode"},
 		{2, "", "view absent --frames 0", "from 1"},
 		{2, "", "info absent --spacing 1,0,1", "above 0"},
 

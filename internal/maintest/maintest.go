@@ -3,10 +3,12 @@
 package maintest
 
 import (
+	"bufio"
 	"context"
 	"image"
 	"image/draw"
 	"image/png"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -68,12 +70,35 @@ func (e Env) Start(t testing.TB, args ...string) (wait func() Result) {
 // Process is Start for a program that is to get signals.
 func (e Env) Process(t testing.TB, args ...string) (process *os.Process, wait func() Result) {
 	t.Helper()
+	return e.process(t, io.Discard, args)
+}
+
+// Serve starts a program that prints a URL first. interrupt sends Ctrl-C and waits.
+func (e Env) Serve(t testing.TB, args ...string) (url string, interrupt func() Result) {
+	t.Helper()
+	printed, out := io.Pipe()
+	process, wait := e.process(t, out, args)
+	ended := make(chan Result, 1)
+	go func() { ended <- wait(); _ = out.Close() }()
+	url, err := bufio.NewReader(printed).ReadString('\n')
+	if err != nil {
+		t.Fatalf("%q: %+v", args, <-ended)
+	}
+	go func() { _, _ = io.Copy(io.Discard, printed) }()
+	return strings.TrimSpace(url), func() Result {
+		devicetest.Check(t, process.Signal(os.Interrupt))
+		return <-ended
+	}
+}
+
+func (e Env) process(t testing.TB, echo io.Writer, args []string) (process *os.Process, wait func() Result) {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, devicetest.Must(os.Executable()), args...)
 	command.Env = append(os.Environ(), e.With(marker+"=1")...)
 	var stdout, stderr strings.Builder
-	command.Stdout, command.Stderr = &stdout, &stderr
+	command.Stdout, command.Stderr = io.MultiWriter(&stdout, echo), &stderr
 	devicetest.Check(t, command.Start())
 	return command.Process, func() Result {
 		_ = command.Wait() // the exit code tells

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"image"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/internal/maintest"
+	"github.com/go-cugl/cugl/internal/remote/remotetest"
+	"github.com/go-cugl/cugl/scene"
+	"github.com/go-cugl/cugl/viewer"
+)
+
+func TestStateStandsForTheFlags(t *testing.T) {
+	t.Parallel()
+	file, state := seriesFile(t), filepath.Join(t.TempDir(), "state.json")
+	render := func(flags string) *image.RGBA {
+		return noDisplay.Picture(t, append([]string{"render", file}, strings.Fields(strings.ReplaceAll(flags, "STATE", state))...)...)
+	}
+	const flags = "--size 240x160 --frame 1 --supersample 2 --mode composite --slice z=1 --clip y=3 --crop 1:5,:,: --view -x --overlay colorbar,axes"
+	want := render(flags + " --background navy --colormap magma --save-state STATE")
+	devicetest.Equal(t, render("--state STATE --supersample 2").Pix, want.Pix)
+
+	want = render(flags + " --background white --colormap gray --overlay axes")
+	devicetest.Equal(t, render("--state STATE --supersample 2 --background white --colormap gray --overlay axes --clip y=3").Pix, want.Pix)
+}
+
+func TestEachOverlayHasItsPlace(t *testing.T) {
+	t.Parallel()
+	file := plainFile(t)
+	plain := noDisplay.Picture(t, "render", file, "--size", "600x400")
+	for name, place := range map[string]image.Rectangle{
+		"colorbar": image.Rect(400, 0, 600, 400), "Axes ": image.Rect(0, 250, 150, 400), "timing": image.Rect(0, 0, 600, 150),
+	} {
+		img := noDisplay.Picture(t, "render", file, "--size", "600x400", "--overlay", name)
+		var changed image.Rectangle
+		for i := range 600 * 400 {
+			if x, y := i%600, i/600; img.RGBAAt(x, y) != plain.RGBAAt(x, y) {
+				changed = changed.Union(image.Rect(x, y, x+1, y+1))
+			}
+		}
+		if changed.Empty() || !changed.In(place) {
+			t.Errorf("%s changed %v, want a part of %v", name, changed, place)
+		}
+	}
+}
+
+func TestADroppedFileReplacesTheContent(t *testing.T) {
+	var img image.NRGBA
+	v := devicetest.Must(viewer.New(viewer.Options{Width: 64, Height: 64, Capture: &img, Notices: io.Discard}))
+	defer v.Close()
+	s := &stage{viewer: v, close: func() error { return nil }}
+	layerNames := func() (names []string) {
+		for l := range v.Scene().Layers() {
+			names = append(names, l.Name())
+		}
+		return names
+	}
+	devicetest.Check(t, s.open(plainFile(t)), v.Run(nil))
+	near := v.Camera().Distance
+	first := slices.Collect(v.Scene().Layers())[0].(*scene.Volume)
+	devicetest.Must(v.Scene().AddSlice(first, first.AxisPlane(0, 1)))
+
+	devicetest.Refused(t, s.open("absent.nii"), os.ErrNotExist)
+	devicetest.Equal(t, layerNames(), []string{"test.nrrd", "slice"})
+	devicetest.Check(t, s.open(writeFile(t, "big_40x40x40_uint8.raw", strings.Repeat("\x01\x09", 32000))), v.Run(nil), s.close())
+	if far := v.Camera().Distance; far < 5*near || len(layerNames()) > 0 {
+		t.Errorf("the camera went from %v to %v, and %v are left", near, far, layerNames())
+	}
+}
+
+func TestServeUntilInterrupted(t *testing.T) {
+	t.Parallel()
+	maintest.Each(t, func(t *testing.T, env maintest.Env) {
+		out := filepath.Join(t.TempDir(), "out.png")
+		url, interrupt := env.With("DISPLAY=").Serve(t, "view", plainFile(t), "--serve", ":0", "--size", "90x60", "-o", out)
+		page := devicetest.Must(remotetest.Dial(url))
+		defer page.Close()
+		seq := devicetest.Must(page.Send(map[string]any{"type": "set", "state": map[string]any{"background": "red"}}))
+		seen := devicetest.Must(devicetest.Must(page.Picture(func(p remotetest.Picture) bool { return p.Lossless && p.Seq == seq })).Decode())
+		if r := interrupt(); r.Exit != 0 || r.Stdout != url+"\n" || !strings.HasPrefix(url, "http://127.0.0.1:") || !strings.Contains(url, "?token=") {
+			t.Errorf("%+v", r)
+		}
+		devicetest.Equal(t, maintest.ReadPNG(t, out).Pix, seen.Pix)
+	})
+}
