@@ -22,6 +22,7 @@ import (
 type page struct {
 	*remotetest.Client
 	t     *testing.T
+	seq   int
 	draws atomic.Int32
 	gain  atomic.Value // as the last update saw it
 }
@@ -65,13 +66,12 @@ func (p *page) run(v *Viewer, animated bool) error {
 // send returns the state that followed the messages.
 func (p *page) send(messages ...string) (s saved) {
 	p.t.Helper()
-	seq := 0
 	for _, text := range messages {
 		var m map[string]any
 		check(p.t, json.Unmarshal([]byte(text), &m))
-		seq = devicetest.Must(p.Send(m))
+		p.seq = devicetest.Must(p.Send(m))
 	}
-	state := devicetest.Must(p.Topic("state", func(state remotetest.Topic) bool { return state.Seq >= seq }))
+	state := devicetest.Must(p.Topic("state", func(state remotetest.Topic) bool { return state.Seq >= p.seq }))
 	check(p.t, json.Unmarshal(state.Value, &s))
 	return s
 }
@@ -84,10 +84,9 @@ func (p *page) awaitTopic(name, part string) {
 	}
 }
 
-// rest is the lossless picture that follows every message so far.
+// rest is the lossless picture that follows the last message, which must have changed it.
 func (p *page) rest() *image.RGBA {
-	seq := devicetest.Must(p.Send(map[string]any{"type": "set", "state": map[string]any{}}))
-	return devicetest.Must(devicetest.Must(p.Picture(func(p remotetest.Picture) bool { return p.Lossless && p.Seq >= seq })).Decode())
+	return devicetest.Must(devicetest.Must(p.Picture(func(now remotetest.Picture) bool { return now.Lossless && now.Seq >= p.seq })).Decode())
 }
 
 func TestThePageSeesWhatItsStateRenders(t *testing.T) {
@@ -162,6 +161,7 @@ func TestBadMessagesChangeNothing(t *testing.T) {
 		p.awaitTopic("error", words)
 	}
 	same(t, p.send(`{"type": "key", "key": "s"}`, `{"type": "key", "key": "w"}`, `{"type": "key", "key": "q"}`, `{"type": "key", "key": "Escape"}`), before)
+	p.send(`{"type": "key", "key": "m"}`)
 	if p.rest(); len(devicetest.Must(os.ReadDir("."))) > 0 {
 		t.Error("the page wrote a file")
 	}

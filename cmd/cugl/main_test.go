@@ -78,7 +78,7 @@ func TestErrorsAreOneLine(t *testing.T) {
 		{2, "", "render absent -o OUT.mp4 --background transparent", ".webm"},
 		{2, "", "view absent --background transparent", "window"},
 		{1, "PATH=", "render absent -o OUT.mp4", "ffmpeg"},
-		{2, "", "view absent --serve 8080", ":8080"},
+		{2, "", "view absent --serve localhost", ":PORT"},
 		{2, "", "view absent --overlay clock", "colorbar"},
 		{2, "", "view absent --overlay axes --no-overlay", "contradict"},
 		{1, "", "render absent -o OUT --state absent.json", "absent.json"},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net"
 	"os"
 	"os/signal"
 	"strings"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/go-cugl/cugl/internal/atomicfile"
 	"github.com/go-cugl/cugl/internal/picture"
+	"github.com/go-cugl/cugl/internal/remote"
 	"github.com/go-cugl/cugl/internal/showcase"
 	"github.com/go-cugl/cugl/render/window"
 	"github.com/go-cugl/cugl/scene"
@@ -61,11 +61,8 @@ With --serve no display is needed: open the URL that it prints, through an SSH t
 func (s *show) bindAudience(flags *pflag.FlagSet) {
 	flags.Func("serve", "open no window, and print the URL of a page on `ADDR`: :8080 is on loopback, and port 0 picks a free one", func(text string) error {
 		s.viewer.Serve = strings.TrimSpace(text)
-		_, _, err := net.SplitHostPort(s.viewer.Serve)
-		if err != nil {
-			return errors.New("want [HOST]:PORT, as in :8080")
-		}
-		return nil
+		_, _, err := remote.ParseAddress(s.viewer.Serve)
+		return err
 	})
 	flags.BoolVar(&s.viewer.Window, "window", false, "open the window as well as the page")
 }

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -74,16 +75,22 @@ func Listen(address string) (*Server, error) {
 	return s, nil
 }
 
-func listen(address string, p patience) (*Server, error) {
+// ParseAddress splits what [Listen] takes.
+func ParseAddress(address string) (host, port string, err error) {
 	if !strings.Contains(address, ":") {
 		address = ":" + address
 	}
-	host, port, err := net.SplitHostPort(address)
+	host, port, err = net.SplitHostPort(address)
 	if _, notNumber := strconv.ParseUint(port, 10, 16); err != nil || notNumber != nil {
-		return nil, errAddress
+		return "", "", errAddress
 	}
-	if host == "" {
-		host = loopback
+	return cmp.Or(host, loopback), port, nil
+}
+
+func listen(address string, p patience) (*Server, error) {
+	host, port, err := ParseAddress(address)
+	if err != nil {
+		return nil, err
 	}
 	s := &Server{token: rand.Text(), patience: p, freed: newSignal()}
 	if s.page, err = buildPage(pageFiles); err != nil {
