@@ -62,7 +62,7 @@ func (o *options) runAll(ctx context.Context, progress io.Writer) (r report, err
 	if r.Benchmarks, err = o.list(); err != nil {
 		return r, err
 	}
-	folder, err := os.MkdirTemp("", "cugl-bench-")
+	folder, err := os.MkdirTemp("", "cugl") // short, as sockets are made below it
 	if err != nil {
 		return r, err
 	}

@@ -18,7 +18,7 @@ var (
 func (p *Painter) Timing(t frametime.Split, device string) {
 	line, pad, inner, thickness := p.body.lineHeight(), p.px(10), p.px(216), p.px(6)
 	small := face{p.body.typeface, max(p.px(11), smallestText)}
-	lines := p.wrap(small, device, inner, 3)
+	lines := p.wrap(small, device, inner, 4)
 	height := 2*pad + 3*line + thickness + pad + len(lines)*small.lineHeight()
 	room := rect(p.margin(), p.margin(), inner+2*pad, height)
 	if !p.claim(room) {
