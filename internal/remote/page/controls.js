@@ -84,7 +84,7 @@ function track(label, value, limits, step) {
   const input = el("input", {
     type: "range", step: step || "any", "aria-label": label,
     onpointerdown: () => { heldControl = input; },
-    oninput: () => value.set(step ? input.valueAsNumber : rounded(input.valueAsNumber, input.max - input.min)),
+    oninput: () => value.set(step ? input.valueAsNumber : clamp(rounded(input.valueAsNumber, input.max - input.min), ...limits())),
   });
   showing(input, () => limits()[0], "min");
   showing(input, () => limits()[1], "max");

@@ -1,7 +1,7 @@
 // The mouse, fingers and keys on the picture.
 "use strict";
 
-{
+function listenToInput() {
   const left = 1, right = 2, allButtons = 7;
   const zoomPerStep = Math.log(1.15);
   const { canvas } = picture;
@@ -72,7 +72,8 @@
 
   addEventListener("keydown", (event) => {
     const { key } = event;
-    const typed = key?.length === 1 || navigation.test(key);
+    const nextLayer = key === "Tab" && !event.shiftKey && event.target === canvas && model.state?.layers.length > 1;
+    const typed = key?.length === 1 || navigation.test(key) || nextLayer;
     const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
     if (!typed || shortcut || controlUses(key, event.target)) return;
     const own = { h: toggleHelp, "?": toggleHelp, s: savePicture, w: saveState }[key.toLowerCase()];

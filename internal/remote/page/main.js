@@ -1,8 +1,6 @@
 // Joins the page to the server.
 "use strict";
 
-buildPage();
-
 const link = connect({
   onPicture: showPicture,
 
@@ -21,3 +19,8 @@ const link = connect({
     if (status === "open") askForSize();
   },
 });
+
+buildPage();
+listenToInput();
+new ResizeObserver(askForSize).observe(picture.canvas);
+followPixelRatio();

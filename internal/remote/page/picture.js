@@ -52,6 +52,3 @@ function followPixelRatio() {
     followPixelRatio();
   }, { once: true });
 }
-
-new ResizeObserver(askForSize).observe(picture.canvas);
-followPixelRatio();

@@ -133,6 +133,7 @@ function transferEditor(layer) {
       if (event.pointerId !== drag?.pointer) return;
       if (drag.tap && type === "pointerup") addAt(drag.tap);
       drag = null;
+      refreshTree(plot); // a quick click ends before the next refresh
       plot.querySelector(".chosen")?.focus({ preventScroll: true });
     });
   }
