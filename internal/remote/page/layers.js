@@ -65,7 +65,7 @@ function samplingRows(layer, lattice) {
     sizeSlider("Unit length", layer.field("unit"), usualUnit, [usualUnit / 30, usualUnit * 30]),
     row("Edges only", slider("Edges only", edges, () => [0, 0.5], { loose: true })),
     el("div.toggles", {}, toggle("Jitter", layer.field("jitter"))),
-    hint("Step is the voxels between samples. A longer unit length makes everything clearer. Edges only fades what changes slowly."),
+    hint("Step is the voxels between samples. A longer unit length makes the volume more transparent. Edges only fades its even parts."),
   ];
 }
 

@@ -68,14 +68,15 @@ function showPanel(on) {
 function buildPage() {
   const catalog = () => model.catalog;
   rebuilt(byId("panel"), catalog, ({ title, device }) => [
-    el("header", {}, el("h1", {}, title), hint(device)),
+    el("h1", {}, title),
     parameterSection(), ...layerSections(), cameraSection(), pictureSection(),
+    el("footer", {}, hint(device)),
   ]);
   rebuilt(byId("keys"), catalog, ({ keys }) => keys.flatMap(([input, meaning]) => [el("dt", {}, input), el("dd", {}, meaning)]));
   watch(document.body, () => catalog().title, (title) => { document.title = title; });
   watch(picture.canvas, () => model.state.background, (color) => { picture.canvas.style.background = model.info.fixedSize ? "" : color; });
   rebuilt(byId("time"), () => model.info.running, (running) => (running ? timeControls() : []));
-  liveText(byId("status"), () => model.info.status);
+  liveAttribute(liveText(byId("status"), () => model.info.status), "title", () => model.info.status);
   liveText(byId("probe"), () => model.probe);
 
   byId("reset").addEventListener("click", () => act("reset"));

@@ -200,6 +200,8 @@ function transferEditor(layer) {
   return shownIf(() => layer.state.range, el("div.transfer", {}, plot,
     stopRow(kinds.opacity, "opacity", numberField("Opacity point's opacity", channels(kinds.opacity, ([a]) => a, (a) => [clamp(a, 0, 1)]))),
     stopRow(kinds.color, "colour", colorField("Colour stop's colour", channels(kinds.color, toHex, fromHex))),
-    shownIf(() => !chosenStop(kinds.opacity) && !chosenStop(kinds.color), liveText(el("p.hint.stop"), () => (
-      kinds.opacity.stops().length ? "Drag the circles to set opacity. Click to add one." : "Drag the blue tabs to set the range.")))));
+    shownIf(() => !chosenStop(kinds.opacity) && !chosenStop(kinds.color), liveText(el("p.hint.stop"), () => ({
+      composite: "Drag the circles to set opacity. Click to add one.",
+      iso: "Drag the yellow tab to move the surface.",
+    }[layer.state.mode] ?? "Drag the blue tabs to set the range.")))));
 }

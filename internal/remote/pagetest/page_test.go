@@ -148,8 +148,8 @@ func TestTransferFunction(t *testing.T) {
 	b.pick("Colour stop's colour", "#00ff00")
 	b.sees("green", func(img *image.RGBA) bool { return hasGreen(img) && hasNoRed(img) })
 
-	from := b.middle("Range end 2")
-	b.drag(from, point{b.inPlot(0.4, 0).X, from.Y})
+	to, from := b.inPlot(0.4, 0), b.middle("Range end 2")
+	b.drag(from, point{to.X, from.Y})
 	p.until("the range ends at 0.4 of 255", func() bool { return math.Abs(p.ramp.Style().Range[1]-102) < 2 })
 	b.enter("Range from", "300")
 	b.shows("error", "low end")
