@@ -31,7 +31,7 @@ var keyRows = [][2]string{
 	{"[ ]", "Move the range, or the iso value"},
 	{"a", "Fit the range to the data"},
 	{"1 2 3", "Slice across x, y, z; again to remove"},
-	{"Up Down PgUp PgDn", "Move the slice"},
+	{"Up Down PgUp PgDn", "Move the slice; also Ctrl and the wheel"},
 	{"b  g  t  i", "Colour bar, axes, timing, value"},
 	{"s  w", "Save the picture, the view state"},
 	{"h", "This help"},

@@ -17,7 +17,7 @@ const (
 	maxReach = 100
 )
 
-// message is any that the page sends. docs/remote.md says which fields each type has.
+// message is any that the page sends. Each Type uses one group of the fields.
 type message struct {
 	Type string
 	Seq  uint64

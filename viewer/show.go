@@ -14,7 +14,11 @@ import (
 
 // show draws a frame and presents it.
 func (v *Viewer) show(last bool) error {
-	if v.opts.Overlays&Timing != 0 && !v.hud.measured { // so that the overlay has figures
+	// The timing overlay tells of earlier frames, so one that may stay on show is drawn twice.
+	if h := &v.hud; v.opts.Overlays&Timing != 0 && (!h.measured || !h.fleeting && !v.mouse.dragging) {
+		if h.measured {
+			h.meter.Forget()
+		}
 		if err := v.present(false); err != nil {
 			return err
 		}

@@ -51,6 +51,8 @@ func (v *Viewer) toggleSlice(world int) error {
 	}
 	if slice.Visible() {
 		err = v.moveSlice(0)
+	} else {
+		v.notify("Slice removed")
 	}
 	return errors.Join(err, volume.SetStyle(style))
 }
@@ -90,6 +92,17 @@ func (v *Viewer) moveSlice(voxels float64) error {
 	plane.Point = plane.Point.Add(normal.Mul(float32((to - from) * step)))
 	k := float64(volume.Reduction())
 	v.stale = true
-	v.notify(fmt.Sprintf("Slice %.0f of 0 to %.0f", k*max(to-lowest, 0), k*(highest-lowest)))
+	v.notify(fmt.Sprintf("Slice %s: %.0f of 0 to %.0f", across(normal), k*max(to-lowest, 0), k*(highest-lowest)))
 	return v.choice.slice.SetPlane(plane)
+}
+
+// across names the world axis that is nearest a normal.
+func across(normal mgl32.Vec3) string {
+	nearest := 0
+	for axis, part := range normal {
+		if mgl32.Abs(part) > mgl32.Abs(normal[nearest]) {
+			nearest = axis
+		}
+	}
+	return "xyz"[nearest : nearest+1]
 }

@@ -1,5 +1,5 @@
 // Fluid is ink in water, which a drag with the left button stirs. Left alone, it
-// stirs itself.
+// stirs itself, as fast as a slider on its page says (-serve :8080).
 package main
 
 import (
@@ -37,15 +37,20 @@ func main() {
 	// One unit of the world is one cell, so that the pointer needs no conversion.
 	model := mgl32.Scale3D(1/float32(detail), 1/float32(detail), 1).Mul4(mgl32.Translate3D(0.5, 0.5, 0))
 	picture := must(v.Scene().AddImage(scene.ImageOptions{Size: water.inkSize, Model: model}))
+	picture.SetName("ink")
 
-	var hand stirrer
+	hand := stirrer{jetSpeed: 480}
+	must(0, v.AddSlider(viewer.Slider{Name: "Jet speed", Value: &hand.jetSpeed, Max: 1000, Step: 10}))
 	must(0, v.Run(func(f *viewer.Frame) error {
 		return errors.Join(hand.stir(water, f), water.step(f.Dt), picture.Update(f.Stream, water.ink.Reshape(water.inkSize)))
 	}))
 }
 
 // stirrer follows the pointer, or else runs a ring of swaying jets.
-type stirrer struct{ resumeAt float64 }
+type stirrer struct {
+	resumeAt float64
+	jetSpeed float32 // in cells a second
+}
 
 func (s *stirrer) stir(water *fluid, f *viewer.Frame) (err error) {
 	if p := f.Pointer; p.Down {
@@ -60,7 +65,7 @@ func (s *stirrer) stir(water *fluid, f *viewer.Frame) (err error) {
 		outwards := mgl32.Vec2{0.42 * columns * float32(math.Cos(angle)), 0.4 * rows * float32(math.Sin(angle))}
 		at := outwards.Add(mgl32.Vec2{columns / 2, rows / 2})
 		sway := mgl32.Rotate2D(float32(0.3 + 0.6*math.Sin(9*f.Time+2*float64(i))))
-		err = errors.Join(err, water.push(at, at, sway.Mul2x1(outwards.Normalize()).Mul(-480), ink))
+		err = errors.Join(err, water.push(at, at, sway.Mul2x1(outwards.Normalize()).Mul(-s.jetSpeed), ink))
 	}
 	return err
 }

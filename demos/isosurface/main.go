@@ -39,7 +39,8 @@ func main() {
 		return must(v.Scene().AddIsosurface(scene.IsosurfaceOptions{Volume: field, Style: scene.IsosurfaceStyle{Value: value, Color: color}}))
 	}
 	gold := surface(0.75, mgl32.Vec4{1, 0.72, 0.25, 1})
-	surface(-0.75, mgl32.Vec4{0.1, 0.62, 0.78, 1})
+	gold.SetName("gold")
+	surface(-0.75, mgl32.Vec4{0.1, 0.62, 0.78, 1}).SetName("blue")
 	v.Camera().Fit(v.Scene().Bounds())
 	v.Camera().Distance = 2.05 * float32(side)
 

@@ -45,6 +45,8 @@ func main() {
 	v.Camera().Distance = 2.5 * float32(width)
 
 	ring := must(v.Scene().AddMesh(scene.MeshOptions{Style: scene.MeshStyle{Coloring: scene.Coloring{Color: mgl32.Vec4{0.1, 0.7, 0.6, 1}}}}))
+	smoke.SetName("smoke")
+	ring.SetName("ring")
 	positions, indices := torus(fluid.major, fluid.minor)
 	must(0, ring.Update(v.Stream(), scene.Vertices{Positions: cudamem.Host(positions)}, cudamem.Host(indices)))
 

@@ -145,6 +145,9 @@ func (m *Meter) abandon() {
 // until a frame has stopped.
 func (m *Meter) Split() Split { return m.mean.shown }
 
+// Forget makes the next frame that stops the whole of the mean.
+func (m *Meter) Forget() { m.mean = mean{shown: m.mean.shown} }
+
 // Close ends measuring. The stream stays the caller's.
 func (m *Meter) Close() error {
 	if m != nil {
