@@ -53,7 +53,7 @@ func BenchmarkServeCrowd(b *testing.B) {
 		flat := benchrow.AtMost(allowedMiB)
 		rows = []benchrow.Row{
 			{Work: "eight clients, one stalled: the slowest of the rest", Result: float64(fewest) / seconds, Unit: "frames/s", Target: benchrow.AtLeast(60)},
-			{Work: "  drawn", Result: float64(end.updates-warm.updates) / seconds, Unit: "frames/s"},
+			{Work: "  the program's rate", Result: float64(end.updates-warm.updates) / seconds, Unit: "updates/s"},
 			{Work: "  growth of device memory", Result: end.device - warm.device, Unit: "MiB", Target: flat},
 			{Work: "  growth of resident memory", Result: end.process - warm.process, Unit: "MiB", Target: flat},
 		}

@@ -196,8 +196,8 @@ func (w *watcher) whileTurning() error {
 	count := float64(len(frames))
 	w.note(w.name+": delivered", count/seconds, "frames/s", benchrow.AtLeast(60))
 	if w.slow {
-		w.note(fmt.Sprintf("  drawn; %.0f%% are sent at full size", 100*full/count), float64(w.table.updates.Load()-updates)/seconds, "frames/s", benchrow.Target{})
-		w.note("  mean frame", total/count/1000, "KB", benchrow.Target{})
+		w.note("  the program's rate", float64(w.table.updates.Load()-updates)/seconds, "updates/s", benchrow.Target{})
+		w.note(fmt.Sprintf("  mean frame; %.0f%% have the full size", 100*full/count), total/count/1000, "KB", benchrow.Target{})
 	} else if w.note("  largest frame", largest/1000, "KB", benchrow.AtMost(100)); full < count {
 		return fmt.Errorf("only %v of %v frames have the full size", full, count)
 	}
