@@ -119,7 +119,7 @@ func (v *Viewer) drop(paths []string) error {
 	case len(files) > 1 || len(states) > 1:
 		return errors.New("drop one file at a time; for a DICOM series, drop its folder")
 	case len(files) == 1:
-		v.stale = true
+		v.stale, v.hud.notice = true, ""
 		v.server.dataChanged()
 		if err := v.onDrop(files[0]); err != nil {
 			return err

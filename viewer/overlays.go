@@ -114,15 +114,16 @@ func (v *Viewer) timed(draw func() error) (err error) {
 		err = draw()
 	}
 	if err == nil && h.timing {
-		err = h.meter.Drawn()
+		h.measured, err = true, h.meter.Drawn()
 	}
 	return err
 }
 
+// stopTiming also abandons a frame that was not drawn.
 func (v *Viewer) stopTiming() error {
 	if !v.hud.timing {
 		return nil
 	}
-	v.hud.timing, v.hud.measured = false, true
+	v.hud.timing = false
 	return v.hud.meter.Stop()
 }

@@ -200,11 +200,11 @@ func (v *Viewer) advance() error {
 			v.next = now.Add(servedWait)
 		}
 	case v.update != nil || v.opts.Frames == 0:
-		v.next, v.hud.timing = now.Add(pollWait), false
+		v.next = now.Add(pollWait)
 		if v.opts.keepsFrame() && v.update == nil { // a timeline whose Dt is fixed
 			v.next = now.Add(time.Second / 60)
 		}
-		return nil
+		return v.stopTiming()
 	}
 	v.stale, v.hud.fleeting = true, v.update != nil && !v.paused
 	return v.applyStartup(true)
