@@ -55,7 +55,7 @@ func (v *viewer) next() *subscribe.Frame {
 
 func (v *viewer) awaitProducer(there bool) {
 	v.t.Helper()
-	v.until("the producer to come or go", func(*subscribe.Frame) bool { _, is := v.Producer(); return is == there })
+	v.until("the producer to come or go", func(*subscribe.Frame) bool { return v.HasProducer() == there })
 }
 
 func (v *viewer) read(f *subscribe.Frame) {

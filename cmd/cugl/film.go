@@ -55,6 +55,11 @@ func (f *film) bind(flags *pflag.FlagSet) {
 
 func (f *film) isSequence() bool { return f.numbered || f.video != nil }
 
+func isSequenceName(output string) bool {
+	_, isVideo := videoFormats[strings.ToLower(filepath.Ext(output))]
+	return isVideo || numberField.MatchString(filepath.Base(output))
+}
+
 // check works out the kind of output, and finds what would stop it being written.
 func (f *film) check(p *pictureFlags) error {
 	width, height := p.size()
@@ -113,12 +118,16 @@ func (f *film) shoot(v *viewer.Viewer, advance func(index int) error) error {
 	f.frames = cmp.Or(f.frames, defaultFrames)
 	f.aim(v)
 	return holdingSignals(func(ctx context.Context) error {
-		each := func(write frameWriter) error { return f.eachFrame(ctx, v, advance, write) }
-		if f.video != nil {
-			return f.video.encode(ctx, f.output, cmp.Or(f.rate, defaultRate), each)
-		}
-		return each(func(index int, img *image.NRGBA) error { return picture.Save(f.name(index), img) })
+		return f.write(ctx, func(write frameWriter) error { return f.eachFrame(ctx, v, advance, write) })
 	})
+}
+
+// write makes the video or the numbered pictures of all that frames writes.
+func (f *film) write(ctx context.Context, frames func(frameWriter) error) error {
+	if f.video != nil {
+		return f.video.encode(ctx, f.output, cmp.Or(f.rate, defaultRate), frames)
+	}
+	return frames(func(index int, img *image.NRGBA) error { return picture.Save(f.name(index), img) })
 }
 
 // aim sets a turntable's distance, unless it is set. It must come before the first draw.

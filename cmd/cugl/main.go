@@ -31,13 +31,14 @@ and CUGL_ROUTE=zero-copy|staged override the choice.`,
   cugl view scan.nii.gz
   cugl view scan.nii.gz --serve :8080  in a browser, from a server with no display
   cugl render scan.nii.gz -o scan.png  needs no display
+  cugl attach density                  a running program's array, live
   cugl doctor                          is this machine on the zero-copy route?`,
 		Version:          version(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { started = true },
 	}
-	root.AddCommand(viewCommand(), renderCommand(), infoCommand(), doctorCommand())
+	root.AddCommand(viewCommand(), renderCommand(), attachCommand(), infoCommand(), doctorCommand())
 	for _, command := range root.Commands() {
 		completeValues(command)
 	}

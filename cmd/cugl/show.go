@@ -58,6 +58,11 @@ With --serve no display is needed: open the URL that it prints, through an SSH t
 	return command
 }
 
+func (s *show) bindPicture(flags *pflag.FlagSet) {
+	s.picture.bind(flags)
+	flags.StringVar(&s.saveState, "save-state", "", "write the view state to `FILE` at the end")
+}
+
 func (s *show) bindAudience(flags *pflag.FlagSet) {
 	flags.Func("serve", "open no window, and print the URL of a page on `ADDR`: :8080 is on loopback, and port 0 picks a free one", func(text string) error {
 		s.viewer.Serve = strings.TrimSpace(text)
@@ -91,8 +96,7 @@ numbered pictures, as in OUT%04d.png, or through ffmpeg into OUT.mp4, .webm or .
 func (s *show) command(c *cobra.Command) *cobra.Command {
 	c.Args = cobra.MaximumNArgs(1)
 	c.Flags().SortFlags = false
-	s.picture.bind(c.Flags())
-	c.Flags().StringVar(&s.saveState, "save-state", "", "write the view state to `FILE` at the end")
+	s.bindPicture(c.Flags())
 	s.file.bind(c.Flags())
 	c.RunE = func(_ *cobra.Command, files []string) error {
 		if err := s.check(files); err != nil {
@@ -144,7 +148,7 @@ func (s *show) withViewer(use func(*viewer.Viewer) error) error {
 	}
 	v, err := viewer.New(options)
 	if errors.Is(err, window.ErrNoDisplay) {
-		return errors.New("no display to open a window on: set DISPLAY to a running X server, or use --serve :8080, or cugl render -o OUT.png")
+		return errors.New("no display to open a window on: set DISPLAY to a running X server, or use --serve :8080, or write a picture with cugl render or attach and -o OUT.png")
 	} else if err != nil {
 		return err
 	}

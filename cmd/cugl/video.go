@@ -63,6 +63,7 @@ func (v *video) encode(ctx context.Context, path string, rate float64, frames fu
 		ffmpeg := exec.CommandContext(ctx, "ffmpeg", v.arguments(rate, temporary)...)
 		var complaints strings.Builder
 		ffmpeg.Stderr = &complaints
+		ffmpeg.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // a terminal's Ctrl-C is for cugl to answer
 		pipe, err := ffmpeg.StdinPipe()
 		if err != nil {
 			return err

@@ -43,7 +43,6 @@ type Subscriber struct {
 	slots slots
 
 	socket          wire.Socket
-	pid             int
 	connected, gone bool
 	greeted, asking bool
 	dialled         time.Time
@@ -62,8 +61,8 @@ func New(name string, stream *cudamem.Stream) (*Subscriber, error) {
 	return &Subscriber{name: name, slots: slots{stream: (*core.Stream)(stream)}}, nil
 }
 
-// Producer reports whether one is there, and its process if this namespace has it.
-func (s *Subscriber) Producer() (pid int, there bool) { return s.pid, s.greeted }
+// HasProducer is false from when the last frame of one that has gone was taken.
+func (s *Subscriber) HasProducer() bool { return s.greeted }
 
 // Next releases the last frame, and returns the newest whole one since, or nil.
 // It does not wait for the producer.
@@ -124,7 +123,7 @@ func (s *Subscriber) dial() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, folder.Close()) }()
-	s.socket, s.pid, err = folder.Dial(s.name)
+	s.socket, _, err = folder.Dial(s.name)
 	if s.connected = err == nil; errors.Is(err, wire.ErrAbsent) || errors.Is(err, wire.ErrNothing) {
 		return nil
 	}

@@ -1,0 +1,230 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/go-cugl/cugl/internal/attach"
+	"github.com/go-cugl/cugl/internal/picture"
+	"github.com/go-cugl/cugl/internal/subscribe"
+	"github.com/go-cugl/cugl/render"
+	"github.com/go-cugl/cugl/scene"
+	"github.com/go-cugl/cugl/viewer"
+)
+
+// statusInterval keeps the status readable, and most frames from allocating.
+const statusInterval = 100 * time.Millisecond
+
+// feed brings a producer's frames into a viewer.
+type feed struct {
+	name       string
+	viewer     *viewer.Viewer
+	picture    *pictureFlags
+	saving     bool
+	subscriber *subscribe.Subscriber
+	display    *attach.Display
+
+	sequence uint64 // of the frame that is shown; 0 before the first
+	state    feedState
+	dressed  bool
+	aim      autoAim
+
+	told   feedState // by the status
+	toldAt time.Time
+}
+
+// feedState is what the status says.
+type feedState struct {
+	there, seen bool
+	step        int64
+	time        float64
+	skipped     string
+}
+
+func newFeed(name string, v *viewer.Viewer, flags *pictureFlags, saving bool) (f *feed, err error) {
+	f = &feed{name: name, viewer: v, picture: flags, saving: saving}
+	if f.subscriber, err = subscribe.New(name, v.Stream()); err != nil {
+		return nil, err
+	}
+	if f.display, err = attach.NewDisplay(v.Scene(), v.Stream(), saving); err != nil {
+		return nil, err
+	}
+	// The state's layers must wait for the first frame, but the background need not.
+	early := *flags
+	early.state = nil
+	return f, early.apply(v)
+}
+
+func (f *feed) close() error { return cmp.Or(f.subscriber.Close(), f.display.Close()) }
+
+// take shows the newest frame, if there is a new one.
+func (f *feed) take() (taken bool, err error) {
+	frame, err := f.subscriber.Next()
+	f.state.there = f.subscriber.HasProducer()
+	if frame == nil {
+		return false, err
+	}
+	change, err := f.display.Show(frame)
+	if err = cmp.Or(err, f.subscriber.Release()); err != nil {
+		return false, err
+	}
+	f.sequence, f.state = frame.Sequence, feedState{there: true, seen: true, step: frame.Step, time: frame.Time}
+	if change.Skipped != nil && f.saving {
+		return false, change.Skipped
+	} else if change.Skipped != nil {
+		f.state.skipped = strings.ReplaceAll(change.Skipped.Error(), "\n", "; ")
+	}
+	if change.Resized || change.Moved && !f.saving {
+		f.aim.again(f.viewer.Camera())
+	}
+	return true, f.dress(change.Added)
+}
+
+// dress gives new layers the picture flags, and the first ones the state too.
+func (f *feed) dress(added []scene.Layer) error {
+	if len(added) > 0 && !f.dressed {
+		f.dressed = true
+		if camera := f.viewer.Camera(); !slices.ContainsFunc(added, hasDepth) && f.picture.view == nil {
+			camera.Ortho = true
+			picture.LookAlong(camera, 2, 1)
+		}
+		if err := f.picture.apply(f.viewer); err != nil {
+			return err
+		}
+		f.aim.due = f.viewer.Camera().Distance == 0
+	}
+	for _, layer := range added {
+		if err := f.picture.dressLayer(f.viewer.Scene(), layer); err != nil {
+			return fmt.Errorf("%s: %w", layer.Name(), err)
+		}
+	}
+	return nil
+}
+
+func hasDepth(l scene.Layer) bool {
+	_, isImage := l.(*scene.Image)
+	return !isImage
+}
+
+// dressLayer gives points and images those flags that they have a use for.
+func (p *pictureFlags) dressLayer(sc *scene.Scene, layer scene.Layer) error {
+	if volume, is := layer.(*scene.Volume); is {
+		l := latticeOf(volume)
+		if err := p.checkPositions(l); err != nil {
+			return err
+		}
+		return p.dress(sc, volume, l)
+	}
+	color := func(bounds *[2]float64, colors *scene.Colormap) {
+		if override(bounds, p.bounds); p.colors != nil {
+			*colors = p.colors
+		}
+	}
+	if image, is := layer.(*scene.Image); is {
+		style := image.Style()
+		color(&style.Range, &style.Colors)
+		style.Nearest = style.Nearest || p.nearest
+		return image.SetStyle(style)
+	}
+	points := layer.(*scene.Points)
+	style := points.Style()
+	color(&style.Range, &style.Colors)
+	return points.SetStyle(style)
+}
+
+// autoAim keeps changing layers in the picture, until the user pans or zooms.
+type autoAim struct {
+	due       bool // the viewer is to choose the place
+	following bool // the camera is where the viewer chose
+	target    mgl32.Vec3
+	distance  float32
+	size      [2]int // of the picture; the viewer chooses anew for another
+}
+
+// note comes after each frame that was drawn.
+func (a *autoAim) note(c *render.Camera, size [2]int) {
+	if c.Distance != 0 && (a.due || a.following && size != a.size) {
+		a.due, a.target, a.distance = false, c.Target, c.Distance
+	}
+	a.following, a.size = c.Target == a.target && c.Distance == a.distance, size
+}
+
+func (a *autoAim) again(c *render.Camera) {
+	if a.following {
+		c.Distance, a.due = 0, true
+	}
+}
+
+// update is a window's or a page's.
+func (f *feed) update(frame *viewer.Frame) error {
+	f.aim.note(f.viewer.Camera(), [2]int{frame.Width, frame.Height})
+	taken, err := f.take()
+	if !taken {
+		frame.Unchanged()
+	}
+	if now := time.Now(); f.toldAt.IsZero() || f.state != f.told && now.Sub(f.toldAt) > statusInterval {
+		f.tell()
+		f.told, f.toldAt = f.state, now
+	}
+	return err
+}
+
+// tell sets the status, and prints it if more than the frame has changed.
+func (f *feed) tell() {
+	s, text := f.state, f.name
+	if s.step != 0 {
+		text += fmt.Sprint(", step ", s.step)
+	}
+	if s.time != 0 {
+		text += fmt.Sprintf(", time %.6g", s.time)
+	}
+	switch {
+	case !s.seen:
+		text = "waiting for " + f.name
+	case !s.there:
+		text += ": the producer is gone, and this is its last frame"
+	case s.skipped != "":
+		text += "; " + s.skipped
+	}
+	f.viewer.SetStatus(text)
+	if was := f.told; f.toldAt.IsZero() || s.seen && (!was.seen || s.there != was.there || s.skipped != was.skipped) {
+		fmt.Fprintln(os.Stderr, "cugl:", text)
+	}
+}
+
+// awaitFirst waits without limit if the timeout is 0.
+func (f *feed) awaitFirst(ctx context.Context, timeout time.Duration) error {
+	for start, told := time.Now(), false; ctx.Err() == nil; f.subscriber.Wait() {
+		if taken, err := f.take(); taken || err != nil {
+			return err
+		}
+		switch waited := time.Since(start); {
+		case timeout > 0 && waited > timeout && f.state.there:
+			return fmt.Errorf("the producer of %s has finished no frame in %v", f.name, timeout)
+		case timeout > 0 && waited > timeout:
+			return fmt.Errorf("no program has published %s in %v; cugl attach lists the names", f.name, timeout)
+		case waited > time.Second && !told:
+			told = true
+			fmt.Fprintln(os.Stderr, "cugl: waiting for", f.name)
+		}
+	}
+	return errInterrupted
+}
+
+// awaitNext reports false once the producer has gone or ctx has ended.
+func (f *feed) awaitNext(ctx context.Context) (bool, error) {
+	f.aim.note(f.viewer.Camera(), [2]int{})
+	for ; ctx.Err() == nil; f.subscriber.Wait() {
+		if taken, err := f.take(); taken || err != nil || !f.state.there {
+			return taken && err == nil, err
+		}
+	}
+	return false, nil
+}
