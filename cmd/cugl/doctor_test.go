@@ -31,7 +31,9 @@ func diagnose(t *testing.T, env maintest.Env, exit int) (d diagnosis) {
 
 func TestDoctorNamesTheRoute(t *testing.T) {
 	t.Parallel()
-	cardDraws := slices.ContainsFunc(devicetest.Must(headless.Devices()), func(d headless.Device) bool { return d.CUDA })
+	context, err := headless.New(headless.Options{CUDA: true})
+	cardDraws := err == nil
+	devicetest.Check(t, context.Close())
 	maintest.Each(t, func(t *testing.T, env maintest.Env) {
 		device, route := "cuda", "staged"
 		if slices.Contains(env, "CUGL_DEVICE=cpu") {

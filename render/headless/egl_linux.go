@@ -141,15 +141,15 @@ var loadEGL = sync.OnceValue(func() error {
 func threadID() int { return syscall.Gettid() }
 
 // queryDevices initialises no device, so Mesa has nothing to complain of.
-func queryDevices() []Device {
+func queryDevices() []device {
 	handles := make([]C.handle, maxDevices)
 	handles = handles[:C.query_devices(&handles[0], maxDevices)]
-	devices := make([]Device, len(handles))
+	devices := make([]device, len(handles))
 	for i, h := range handles {
 		extensions := strings.Fields(C.GoString(C.device_extensions(h)))
-		d := Device{Software: slices.Contains(extensions, "EGL_MESA_device_software"), index: i, handle: uintptr(h)}
+		d := device{software: slices.Contains(extensions, "EGL_MESA_device_software"), index: i, handle: uintptr(h)}
 		if ordinal := int(C.cuda_ordinal(h)); ordinal >= 0 {
-			d.CUDA, d.Ordinal = true, ordinal
+			d.cuda, d.ordinal = true, ordinal
 		}
 		devices[i] = d
 	}
@@ -161,7 +161,7 @@ type eglContext struct{ display, context C.handle }
 // createContext leaves the display initialised for good. EGL gives everyone in
 // the process the same display for a device and does not count its users, so
 // terminating it would break their contexts.
-func createContext(d Device) (eglContext, error) {
+func createContext(d device) (eglContext, error) {
 	platform := C.uint(platformDevice)
 	if d == surfaceless {
 		platform = platformSurfaceless

@@ -24,9 +24,8 @@ var (
 // can see (the one that CUGL_DEVICE=cuda:N names, else the lowest ordinal),
 // then other hardware, then software.
 type Options struct {
-	CUDA     bool // demand the card that is CUDA device Ordinal
-	Ordinal  int
-	Software bool // demand a software renderer
+	CUDA    bool // demand the card that is CUDA device Ordinal
+	Ordinal int
 }
 
 // Context is an OpenGL context. It belongs to the goroutine that made it.
@@ -49,16 +48,13 @@ func New(opts Options) (*Context, error) {
 }
 
 func openBest(opts Options) (*Context, error) {
-	if opts.CUDA && opts.Software {
-		return nil, errors.New("the options CUDA and Software exclude each other: set one")
-	}
 	if err := loadEGL(); err != nil {
 		return nil, err
 	}
 	var failures error
 	override := strings.ToLower(strings.Join(strings.Fields(os.Getenv("CUGL_DEVICE")), ""))
 	for _, d := range candidates(queryDevices(), opts, override) {
-		c, err := open(d, opts)
+		c, err := open(d)
 		switch {
 		case err == nil || errors.Is(err, errWindowCurrent):
 			return c, err
@@ -79,16 +75,13 @@ func remedy(opts Options) string {
 		mesa   = "Mesa (libegl-mesa0 and libgl1-mesa-dri)"
 		nvidia = "NVIDIA's EGL driver with its vendor file 10_nvidia.json (in a container, set NVIDIA_DRIVER_CAPABILITIES=all)"
 	)
-	switch {
-	case opts.CUDA:
+	if opts.CUDA {
 		return "install " + nvidia
-	case opts.Software:
-		return "install " + mesa
 	}
 	return "install " + mesa + " or " + nvidia
 }
 
-func open(d Device, opts Options) (*Context, error) {
+func open(d device) (*Context, error) {
 	egl, err := createContext(d)
 	if err != nil {
 		return nil, err
@@ -96,10 +89,6 @@ func open(d Device, opts Options) (*Context, error) {
 	c := &Context{egl: egl, thread: threadID()}
 	if err = egl.makeCurrent(); err == nil {
 		c.record, err = glctx.Current()
-	}
-	if err == nil && opts.Software && !d.Software && !strings.Contains(c.record.Renderer, "llvmpipe") {
-		c.record.Forget()
-		err = fmt.Errorf("%s is not a software renderer", c.record.Renderer)
 	}
 	if err != nil {
 		_ = egl.destroy() // the first failure is the one to report

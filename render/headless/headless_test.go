@@ -14,8 +14,8 @@ import (
 )
 
 func TestCandidates(t *testing.T) {
-	devices := []Device{
-		{index: 0, Software: true}, {index: 1}, {index: 2, CUDA: true, Ordinal: 1}, {index: 3, CUDA: true, Ordinal: 0},
+	devices := []device{
+		{index: 0, software: true}, {index: 1}, {index: 2, cuda: true, ordinal: 1}, {index: 3, cuda: true, ordinal: 0},
 	}
 	for _, tc := range []struct {
 		opts     Options
@@ -26,7 +26,6 @@ func TestCandidates(t *testing.T) {
 		{Options{}, "cuda:1", []int{2, 3, 1, 0, -1}},
 		{Options{CUDA: true}, "cuda:1", []int{3}},
 		{Options{CUDA: true, Ordinal: 2}, "", nil},
-		{Options{Software: true}, "", []int{0, -1}},
 	} {
 		var got []int
 		for _, d := range candidates(devices, tc.opts, tc.override) {
@@ -47,21 +46,18 @@ func mustOpen(t *testing.T, opts Options) *Context {
 	return c
 }
 
-func TestEachDeviceGivesItsRenderer(t *testing.T) {
-	devices, err := Devices()
-	if err != nil || len(devices) == 0 {
-		t.Fatalf("devices %v: %v", devices, err)
+func TestEachCardGivesItsRenderer(t *testing.T) {
+	if err := loadEGL(); err != nil {
+		t.Fatal(err)
 	}
-	if os.Getenv("CUGL_REQUIRE_CUDA") == "1" && !slices.ContainsFunc(devices, func(d Device) bool { return d.CUDA }) {
-		t.Errorf("CUDA sees none of %v", devices)
+	cards := slices.DeleteFunc(queryDevices(), func(d device) bool { return !d.cuda })
+	if os.Getenv("CUGL_REQUIRE_CUDA") == "1" && len(cards) == 0 {
+		t.Errorf("CUDA sees none of %v", queryDevices())
 	}
-	for _, d := range devices {
-		if !d.CUDA && !d.Software {
-			continue
-		}
-		c := mustOpen(t, Options{CUDA: d.CUDA, Ordinal: d.Ordinal, Software: d.Software})
+	for _, d := range cards {
+		c := mustOpen(t, Options{CUDA: true, Ordinal: d.ordinal})
 		t.Logf("%v: %s, %s", d, c.record.Renderer, c.record.Version)
-		if strings.Contains(c.record.Vendor, "NVIDIA") != d.CUDA {
+		if !strings.Contains(c.record.Vendor, "NVIDIA") {
 			t.Errorf("%v is made by %s", d, c.record.Vendor)
 		}
 		if err := c.Close(); err != nil {

@@ -19,16 +19,16 @@ func Example() {
 	}
 	defer w.Close()
 
+	color := mgl32.Vec4{0, 0.2, 0.4, 1}
 	for !w.ShouldClose() {
 		events, err := w.Wait(time.Second)
+		width, _ := w.FramebufferSize()
 		for _, e := range events {
 			if e.Kind == window.KeyDown && e.Key == window.KeyEscape {
-				w.RequestClose()
+				return
 			}
+			color[0] = float32(e.X) / float32(max(width, 1))
 		}
-		x, _ := w.Cursor()
-		width, _ := w.FramebufferSize()
-		color := mgl32.Vec4{float32(x) / float32(max(width, 1)), 0.2, 0.4, 1}
 		if err := errors.Join(err, render.ClearWindow(color), w.Swap()); err != nil {
 			log.Fatal(err)
 		}

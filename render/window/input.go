@@ -22,8 +22,8 @@ type input struct {
 // slice is valid until the next of either.
 func (w *Window) Poll() ([]Event, error) { return w.Wait(0) }
 
-// Wait is Poll, but first sleeps until there is an event, Wake or
-// RequestClose is called, or timeout has passed. It may return sooner, with no events.
+// Wait is Poll, but first sleeps until there is an event, Wake is called,
+// or timeout has passed. It may return sooner, with no events.
 func (w *Window) Wait(timeout time.Duration) ([]Event, error) {
 	if err := w.check(); err != nil {
 		return nil, err
@@ -51,10 +51,6 @@ func (w *Window) FramebufferSize() (width, height int) {
 
 // Scale is how many pixels the desktop wants for each of a 96 dpi screen's.
 func (w *Window) Scale() float32 { return w.scale }
-
-// Cursor returns the cursor's position in framebuffer pixels from the top left
-// corner, as of the last Poll or Wait.
-func (w *Window) Cursor() (x, y float64) { return w.toPixels(w.x, w.y) }
 
 func (in *input) toPixels(x, y float64) (float64, float64) {
 	return x * float64(in.width) / float64(max(in.screenWidth, 1)),

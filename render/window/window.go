@@ -1,8 +1,7 @@
 // Package window opens a window with an OpenGL 4.3 core context, through GLFW.
 //
 // A window belongs to the goroutine that opened it, and one goroutine should
-// open all of a program's windows. Only Wake, RequestClose and ShouldClose work
-// from others.
+// open all of a program's windows. Only Wake and ShouldClose work from others.
 package window
 
 import (
@@ -177,16 +176,8 @@ func (w *Window) SetTitle(title string) error {
 	return w.call(func() { w.glfw.SetTitle(title) })
 }
 
-// ShouldClose reports whether the user or RequestClose asked the window to
-// close, or it has closed.
+// ShouldClose reports whether the user asked the window to close, or it has closed.
 func (w *Window) ShouldClose() bool { return w.closing.Load() }
-
-// RequestClose makes ShouldClose true and wakes Wait, from any goroutine.
-func (w *Window) RequestClose() {
-	if !w.closing.Swap(true) {
-		glfw.PostEmptyEvent()
-	}
-}
 
 // Close destroys the window, its context and the context's objects, and undoes
 // New's thread lock. Closing again does nothing.

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -114,18 +115,20 @@ func TestEvents(t *testing.T) {
 func TestCloseAndThreads(t *testing.T) {
 	w := open(t, window.Options{Hidden: true})
 	elsewhere := make(chan error, 1)
+	var woken atomic.Bool
 	go func() {
 		elsewhere <- w.Swap()
 		time.Sleep(50 * time.Millisecond)
-		w.RequestClose()
+		woken.Store(true)
+		w.Wake()
 	}()
 	start := time.Now()
-	for !w.ShouldClose() {
+	for !woken.Load() {
 		_, err := w.Wait(20 * time.Second)
 		ok(t, err)
 	}
 	if waited := time.Since(start); waited > 15*time.Second {
-		t.Errorf("RequestClose left Wait asleep for %v", waited)
+		t.Errorf("Wake left Wait asleep for %v", waited)
 	}
 	if err := <-elsewhere; !errors.Is(err, render.ErrWrongThread) {
 		t.Errorf("on another goroutine: %v", err)
