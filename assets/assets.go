@@ -1,11 +1,17 @@
 // Package assets holds the colour maps and presets that package scene offers by
-// name. Its contents are not a stable interface.
+// name. It exports nothing.
 package assets
 
-import "embed"
+import (
+	"embed"
 
-// Files holds colormaps.json, in which a map is evenly spaced RRGGBB colours,
-// and presets.json, in which colours are that or a map's name.
+	"github.com/go-cugl/cugl/internal/embedded"
+)
+
+// In colormaps.json a map is evenly spaced RRGGBB colours. In presets.json,
+// colours are that or a map's name.
 //
 //go:embed *.json
-var Files embed.FS
+var files embed.FS
+
+func init() { embedded.Assets = files }

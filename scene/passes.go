@@ -5,8 +5,9 @@ import (
 	"path"
 	"strings"
 
+	"github.com/go-cugl/cugl/internal/embedded"
 	"github.com/go-cugl/cugl/internal/glctx"
-	"github.com/go-cugl/cugl/shaders"
+	_ "github.com/go-cugl/cugl/shaders" // sets embedded.Shaders
 	"github.com/go-gl/gl/v4.3-core/gl"
 )
 
@@ -65,7 +66,7 @@ func (p *passes) compile(files pass) (uint32, error) {
 
 // readShader replaces each line of the form #include "name" with that file.
 func readShader(name string) (string, error) {
-	source, err := shaders.Files.ReadFile(name)
+	source, err := embedded.Shaders.ReadFile(name)
 	var whole strings.Builder
 	for line := range strings.Lines(string(source)) {
 		if included, found := strings.CutPrefix(line, "#include "); found {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-cugl/cugl/assets"
+	_ "github.com/go-cugl/cugl/assets" // sets embedded.Assets
+	"github.com/go-cugl/cugl/internal/embedded"
 	"github.com/go-gl/mathgl/mgl32"
 )
 
@@ -29,7 +30,7 @@ var (
 
 // readAsset can fail only if the build is broken.
 func readAsset[T any](name string) (named map[string]T) {
-	data, err := assets.Files.ReadFile(name)
+	data, err := embedded.Assets.ReadFile(name)
 	if err == nil {
 		err = json.Unmarshal(data, &named)
 	}

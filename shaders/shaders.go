@@ -1,10 +1,14 @@
-// Package shaders holds the GLSL of cugl's own passes. Its contents follow the
-// needs of package scene, and are not a stable interface.
+// Package shaders holds the GLSL of package scene, named by pass and stage. It
+// exports nothing.
 package shaders
 
-import "embed"
+import (
+	"embed"
 
-// Files holds the shaders, named by pass and stage.
-//
+	"github.com/go-cugl/cugl/internal/embedded"
+)
+
 //go:embed *.vert *.frag *.comp *.glsl
-var Files embed.FS
+var files embed.FS
+
+func init() { embedded.Shaders = files }
