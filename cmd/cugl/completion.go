@@ -23,6 +23,7 @@ func completeValues(command *cobra.Command) {
 		// This fails only for a flag that the command lacks.
 		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 	}
+	_ = command.MarkFlagFilename("state", "json")
 }
 
 func names[T ~int](first, last T) (all []string) {

@@ -17,7 +17,8 @@ func doctorCommand() *cobra.Command {
 		Short: "Report the devices, drivers and route, and how to get zero-copy",
 		Example: `  cugl doctor
   cugl doctor --json | jq -r .route`,
-		Args: cobra.NoArgs,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	windowOnly := command.Flags().Bool("window-only", false, "")

@@ -226,6 +226,7 @@ func TestCompletionOffersValues(t *testing.T) {
 	t.Parallel()
 	for args, want := range map[string]string{
 		"render --mode": "minip", "view --colormap": "gray", "view --preset": scene.PresetNames()[0], "render --view": "-y", "info --type": "float64",
+		"view --state": "json",
 	} {
 		r := noDisplay.Run(t, append(strings.Fields("__complete "+args), "")...)
 		if !slices.Contains(strings.Fields(r.Stdout), want) {
