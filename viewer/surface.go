@@ -3,6 +3,7 @@ package viewer
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"image"
 	"time"
 
@@ -38,7 +39,9 @@ type surface interface {
 func openSurface(opts Options, scaled bool) (surface, error) {
 	if opts.Window {
 		w, err := window.New(window.Options{Title: opts.Title, Width: opts.Width, Height: opts.Height, Samples: opts.Samples, Scaled: scaled})
-		if err != nil {
+		if errors.Is(err, window.ErrNoDisplay) {
+			return nil, fmt.Errorf("%w (-serve :8080 or -o OUT.png; in Go, Options.Serve or Output)", err)
+		} else if err != nil {
 			return nil, err
 		}
 		return &onScreen{Window: w}, nil

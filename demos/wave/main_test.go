@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/go-cugl/cugl/internal/maintest"
@@ -18,4 +19,10 @@ func TestWaves(t *testing.T) {
 			t.Errorf("of the picture, %.3f is water, %.4f is crests and %.3f moved", water, crests, moved)
 		}
 	})
+}
+
+func TestNoDisplayNamesTheOtherWays(t *testing.T) {
+	if r := (maintest.Env{"DISPLAY="}).Run(t); r.Exit != 1 || !strings.Contains(r.Stderr, "-serve :8080 or -o OUT.png") {
+		t.Errorf("%+v", r)
+	}
 }
