@@ -6,5 +6,5 @@
 // an RAS world, so that one scan lands in the same place from every format.
 //
 // Errors are one line, name the file and the cause, and match this package's
-// sentinels. docs/formats.md lists each format's variants and the limits.
+// sentinels. docs/formats.md lists each format's variants.
 package volume
