@@ -1,0 +1,110 @@
+package docs
+
+import (
+	"image"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/internal/gltest"
+	"github.com/go-cugl/cugl/internal/livetest"
+	"github.com/go-cugl/cugl/internal/maintest"
+)
+
+// block is a page's only code in a language.
+func block(t *testing.T, page, language string) string {
+	t.Helper()
+	needSourceTree(t)
+	var found []string
+	for _, match := range fenced.FindAllStringSubmatch(read(t, page), -1) {
+		if match[1] == language {
+			found = append(found, match[2])
+		}
+	}
+	if len(found) != 1 {
+		t.Fatalf("%s has %d blocks of %s, want 1", page, len(found), language)
+	}
+	return found[0]
+}
+
+func write(t *testing.T, folder, name, text string) string {
+	t.Helper()
+	path := filepath.Join(folder, name)
+	devicetest.Check(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func run(t *testing.T, env []string, name string, args ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), name, args...)
+	command.Env = append(os.Environ(), env...)
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %q: %v\n%s", name, args, err, output)
+	}
+	return string(output)
+}
+
+// build compiles a page's program in folder. That is outside the module, so
+// internal packages are out of reach.
+func build(t *testing.T, page, folder string) (program string) {
+	t.Helper()
+	source := block(t, page, "go")
+	gltest.NeedProgram(t, "go")
+	// Reading the folders tells go test's cache that the result depends on their files.
+	devicetest.Check(t, fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != "." && path[0] == '.' {
+			return fs.SkipDir
+		}
+		return err
+	}))
+	program = filepath.Join(folder, "program")
+	run(t, nil, "go", "build", "-ldflags=-s -w", "-o", program, write(t, folder, "main.go", source))
+	return program
+}
+
+// picture uses the CPU device, because source with no PTX needs NVRTC on a card.
+func picture(t *testing.T, program string, args ...string) *image.RGBA {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "out.png")
+	run(t, []string{"DISPLAY=", "CUGL_DEVICE=cpu", "CUGL_ROUTE="}, program, append(args, "-size", "320x180", "-o", path)...)
+	return maintest.ReadPNG(t, path)
+}
+
+func TestReadmeDrawsMovingPoints(t *testing.T) {
+	program := build(t, "../README.md", t.TempDir())
+	first, later := picture(t, program), picture(t, program, "-frames", "20")
+	blue := maintest.Share(first, func(r, _, b int) bool { return b > r+100 })
+	if moved := maintest.Changed(first, later); blue < 0.1 || blue > 0.6 || moved < 0.02 {
+		t.Errorf("of the picture, %.3f is points and %.3f moved", blue, moved)
+	}
+}
+
+func TestFirstProgramFollowsItsSlider(t *testing.T) {
+	const page = "first-program.md"
+	folder := t.TempDir()
+	write(t, folder, "ring.cu", block(t, page, "cuda"))
+	program := build(t, page, folder)
+	rippled := picture(t, program)
+	flat := picture(t, program, "-state", write(t, folder, "flat.json", `{"version": 1, "parameters": {"Ripples": 0}}`))
+	gas := maintest.Share(rippled, func(r, _, b int) bool { return r > b+30 })
+	if changed := maintest.Changed(rippled, flat); gas < 0.03 || gas > 0.5 || changed < 0.02 {
+		t.Errorf("of the picture, %.3f is gas and %.3f follows the slider", gas, changed)
+	}
+}
+
+func TestEmbeddingCompiles(t *testing.T) { build(t, "embedding.md", t.TempDir()) }
+
+func TestReadmePublishesFromPython(t *testing.T) {
+	script := "import numpy, os\ndensity = numpy.ones((2, 3, 4), 'float32')\n" +
+		block(t, "../README.md", "python") + "print(os.listdir(os.environ['CUGL_LIVE_DIR']))"
+	python := append(livetest.Python(t, "numpy"), "-c", script)
+	env := []string{"CUGL_LIVE_DIR=" + filepath.Join(t.TempDir(), "live")}
+	if names := run(t, env, python[0], python[1:]...); !strings.Contains(names, "density") {
+		t.Errorf("published %s", names)
+	}
+}
