@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/devicetest"
+	"github.com/go-cugl/cugl/internal/gltest"
 	"github.com/go-cugl/cugl/internal/livetest"
 	"github.com/go-cugl/cugl/internal/maintest"
 	"github.com/go-cugl/cugl/internal/remote/remotetest"
@@ -154,9 +155,7 @@ func TestAttachRecordsEveryStepInAFixedRange(t *testing.T) {
 }
 
 func TestAttachFinishesAVideoAtCtrlC(t *testing.T) {
-	if _, err := exec.LookPath("ffprobe"); err != nil {
-		t.Skip(err)
-	}
+	gltest.NeedProgram(t, "ffprobe")
 	livetest.PrivateFolder(t)
 	out := filepath.Join(t.TempDir(), "run.mp4")
 	process, wait := noDisplay.Process(t, "attach", "sim", "--record", out, "--size", "32x32")
@@ -197,6 +196,36 @@ func TestAttachOutlivesItsProducers(t *testing.T) {
 		}
 		if r := interrupt(); r.Exit != 0 || strings.Count(r.Stderr, "the producer is gone") != 2 {
 			t.Errorf("%+v", r)
+		}
+	})
+}
+
+func TestAttachInAWindow(t *testing.T) {
+	gltest.NeedDisplay(t)
+	livetest.PrivateFolder(t)
+	maintest.Each(t, func(t *testing.T, env maintest.Env) {
+		state := filepath.Join(t.TempDir(), "state.json")
+		ended := make(chan maintest.Result, 1)
+		wait := env.Start(t, "attach", "sim", "--frames", "8", "--size", "64x64", "--save-state", state)
+		go func() { ended <- wait() }()
+		p, top := publisher(t, "sim", live.Options{}), float32(1)
+		livetest.Eventually(t, "the window to close", func() bool {
+			devicetest.Check(t, p.Publish(nil, box(2, 1, 2, 0, top, top/2, 0)))
+			top += 1000
+			return len(ended) > 0
+		})
+		if r := <-ended; r.Exit != 0 {
+			t.Fatalf("%+v", r)
+		}
+		var saved struct {
+			Layers []struct {
+				Name, Kind string
+				Range      [2]float32
+			}
+		}
+		devicetest.Check(t, json.Unmarshal(devicetest.Must(os.ReadFile(state)), &saved))
+		if l := saved.Layers; len(l) != 1 || l[0].Name != "sim" || l[0].Kind != "volume" || l[0].Range[1] < 1 {
+			t.Errorf("the window ended with %+v", l)
 		}
 	})
 }

@@ -7,7 +7,7 @@ import torch
 
 import cugl_live
 
-SIDE, FEED, KILL = 160, 0.037, 0.06
+SIDE, FEED, KILL = 128, 0.037, 0.064
 
 
 def laplacian(field: torch.Tensor) -> torch.Tensor:
@@ -16,16 +16,14 @@ def laplacian(field: torch.Tensor) -> torch.Tensor:
 
 def main(steps: int) -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    axis = torch.linspace(-1, 1, SIDE, device=device) ** 2
-    ball = axis[:, None, None] + axis[:, None] + axis < 0.9
     seeds = (torch.rand(1, 1, *[SIDE // 8] * 3, device=device) < 0.01).float()
-    v = 0.4 * torch.nn.functional.interpolate(seeds, scale_factor=8)[0, 0] * ball
+    v = 0.4 * torch.nn.functional.interpolate(seeds, scale_factor=8)[0, 0]
     u = 1 - v
 
     for step in range(steps) if steps else itertools.count():
         reacted = u * v * v
         u = u + 0.15 * laplacian(u) - reacted + FEED * (1 - u)
-        v = (v + 0.075 * laplacian(v) + reacted - (FEED + KILL) * v) * ball
+        v = v + 0.075 * laplacian(v) + reacted - (FEED + KILL) * v
         cugl_live.publish("reaction", v, step=step)
 
 

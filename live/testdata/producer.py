@@ -94,7 +94,7 @@ def samples():
         "whole": upload(host.astype("i2")[None, None]),
         "inner": ramp[1:5, 1:6, 1:7],
         "column": wide[:, :, 3],
-        "turned": ramp[2].T,
+        "turned": upload(host[2].astype("f4").T),
     }, kind={"column": "image"}, spacing={"inner": (3, 2, 0.5)}, **options)
 
 

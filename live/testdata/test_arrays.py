@@ -148,6 +148,12 @@ class Torch(Case):
             self.check((tensor % 16).bfloat16()[:, :, 1], (small.view("u4") >> 16)[:, :, 1])
             self.assertEqual(newest()[1], 12)
             self.refused(TypeError, "complex64", NAME, tensor.to(torch.complex64))
+            self.check(tensor.to(torch.complex64).mul(1j).conj().imag, -self.host)
+            self.refused(TypeError, "sparse", NAME, tensor.to_sparse())
+            for dtype in set(DTYPES[1:]):
+                host = self.host.astype(dtype)
+                self.check(torch.from_numpy(host).to(device), host)
+        self.refused(TypeError, "on meta", NAME, tensor.to("meta"))
         self.refused(ValueError, "all on one card", NAME, {"a": tensor, "b": tensor.cuda()})
 
     def test_a_given_stream(self):

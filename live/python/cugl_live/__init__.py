@@ -12,7 +12,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Union
 
-from . import _arrays, _server, _wire
+from . import _frames, _server, _wire
 from ._publisher import Publisher
 
 __all__ = ["close", "publish"]
@@ -50,7 +50,7 @@ def publish(
     the name is taken or its folder is not private, and RuntimeError if CUDA fails.
     """
     _wire.check_name(name)
-    frame = _arrays.describe_frame(name, data, kind, spacing, stream)
+    frame = _frames.describe(name, data, kind, spacing, stream)
     step, time = int(step), float(time)
     if not -2**63 <= step < 2**63:
         raise ValueError(f"the step {step} does not fit in 64 bits")

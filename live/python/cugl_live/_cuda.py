@@ -4,17 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import functools
-from ctypes import byref, c_char_p, c_int, c_uint64
+from ctypes import byref, c_char_p, c_uint64, c_void_p
 from typing import Any, NamedTuple
 
 _OUT_OF_MEMORY = 2
-
-
-class Place(NamedTuple):
-    """Where memory on a card is."""
-
-    ordinal: int
-    context: int
 
 
 class OutOfMemory(RuntimeError):
@@ -22,25 +15,46 @@ class OutOfMemory(RuntimeError):
 
 
 @functools.cache
-def _library() -> ctypes.CDLL:
-    return ctypes.CDLL("libcuda.so.1")
+def _function(name: str, count: int) -> Any:
+    """Takes each int as 64 bits, which suits narrower parameters too."""
+    function = ctypes.CDLL("libcuda.so.1")[name]
+    function.argtypes = [c_void_p] * count
+    return function
 
 
 def call(name: str, *arguments: Any) -> None:
-    """Passes each int as 64 bits, which suits narrower parameters too."""
-    code = getattr(_library(), name)(*[c_uint64(a) if isinstance(a, int) else a for a in arguments])
+    code = _function(name, len(arguments))(*arguments)
     if code:
-        text = c_char_p()
-        _library().cuGetErrorString(code, byref(text))
-        raise (OutOfMemory if code == _OUT_OF_MEMORY else RuntimeError)(
-            f"{name}: {(text.value or b'failed').decode()} (CUDA error {code})")
+        raise _failure(name, code)
 
 
 def get(name: str, *arguments: Any) -> int:
     """Calls a function whose first parameter receives its result."""
     result = c_uint64()
-    call(name, byref(result), *arguments)
+    code = _function(name, 1 + len(arguments))(byref(result), *arguments)
+    if code:
+        raise _failure(name, code)
     return result.value
+
+
+def _failure(name: str, code: int) -> RuntimeError:
+    text = c_char_p()
+    _function("cuGetErrorString", 2)(code, byref(text))
+    return (OutOfMemory if code == _OUT_OF_MEMORY else RuntimeError)(
+        f"{name}: {(text.value or b'failed').decode()} (CUDA error {code})")
+
+
+class Place(NamedTuple):
+    """Where memory on a card is. A with statement makes its context current."""
+
+    ordinal: int
+    context: int
+
+    def __enter__(self) -> None:
+        call("cuCtxPushCurrent_v2", self.context)
+
+    def __exit__(self, *_: object) -> None:
+        get("cuCtxPopCurrent_v2")
 
 
 @functools.cache
@@ -56,7 +70,6 @@ def place_of(address: int) -> Place:
                  or _primary_context(ordinal))
 
 
-@functools.cache
 def pci_address(ordinal: int) -> bytes:
     text = ctypes.create_string_buffer(32)
     call("cuDeviceGetPCIBusId", text, len(text), ordinal)
@@ -64,19 +77,6 @@ def pci_address(ordinal: int) -> bytes:
 
 
 def is_capturing(stream: int) -> bool:
-    status = c_int()
+    status = c_uint64()
     call("cuStreamIsCapturing", stream, byref(status))
     return status.value != 0
-
-
-class Current:
-    """Makes a context current for the length of a with statement."""
-
-    def __init__(self, place: Place) -> None:
-        self._context = place.context
-
-    def __enter__(self) -> None:
-        call("cuCtxPushCurrent_v2", self._context)
-
-    def __exit__(self, *_: object) -> None:
-        get("cuCtxPopCurrent_v2")

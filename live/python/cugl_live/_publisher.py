@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import threading
+from contextlib import nullcontext
 
 from . import _cuda, _wire
-from ._arrays import Frame
+from ._frames import Frame
 from ._server import Server, Slot
 from ._slots import CardSlot, HostSlot
 
@@ -24,11 +25,9 @@ class Publisher:
         self._stamp = int.from_bytes(os.urandom(4), "little") | 1
 
     def publish(self, frame: Frame, step: int, time: float, wait: bool) -> None:
-        if frame.place and frame.stream:
-            with _cuda.Current(frame.place):
-                if _cuda.is_capturing(frame.stream):
-                    raise RuntimeError("cannot publish while a CUDA graph is being captured")
-        with self._publishing:
+        with self._publishing, frame.place or nullcontext():
+            if frame.place and frame.stream and _cuda.is_capturing(frame.stream):
+                raise RuntimeError("cannot publish while a CUDA graph is being captured")
             slot = None if self._server.closed else self._take(frame, wait)
             if slot is None:
                 return
@@ -36,8 +35,9 @@ class Publisher:
             slot.fill(frame, self._stamp)
             header = _wire.HEADER.pack(
                 _wire.MAGIC, _wire.VERSION, self._sequence, step, time, slot.number, self._oldest,
-                slot.size, self._stamp, len(frame.spans), slot.card)
-            self._server.offer(header + frame.records, self._sequence, slot, wait)
+                slot.size, self._stamp, len(frame.arrays), slot.card)
+            records = b"".join([plan.record for _, plan in frame.arrays])
+            self._server.offer(header + records, self._sequence, slot, wait)
 
     def _take(self, frame: Frame, must: bool) -> Slot | None:
         """A slot that no viewer holds or can be offered.
@@ -55,7 +55,7 @@ class Publisher:
             self._keep(first)
             return first
         slot, watched = self._server.claim(self._slots)
-        if slot and not watched:
+        if not watched and len(self._slots) > 1:
             self._keep(slot)
         if slot or len(self._slots) >= _MAX_SLOTS and not must:
             return slot

@@ -113,10 +113,11 @@ class Server:
     def claim(self, slots: list[Slot]) -> tuple[Slot | None, bool]:
         """Takes the first slot that no viewer holds, and says whether any viewer is there."""
         with lock:
-            free = next((slot for slot in slots if not self._is_held(slot)), None)
-            if free:
-                self._newest = None
-            return free, bool(self._viewers)
+            for slot in slots:
+                if not self._viewers or not self._is_held(slot):
+                    self._newest = None
+                    return slot, bool(self._viewers)
+            return None, True
 
     def withdraw(self) -> None:
         """Stops offering the newest frame."""

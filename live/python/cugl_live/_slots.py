@@ -10,8 +10,8 @@ from contextlib import ExitStack, suppress
 from ctypes import c_uint32
 
 from . import _wire
-from ._arrays import Frame
-from ._cuda import Current, Place, call, get, pci_address
+from ._cuda import Place, call, get, pci_address
+from ._frames import Frame
 
 
 class HostSlot:
@@ -35,8 +35,8 @@ class HostSlot:
         self._address = ctypes.addressof(c_uint32.from_buffer(self._pages))
 
     def fill(self, frame: Frame, stamp: int) -> None:
-        for span in frame.spans:
-            ctypes.memmove(self._address + span.offset, span.address, span.size)
+        for source, plan in frame.arrays:
+            ctypes.memmove(self._address + plan.offset, source.address + plan.start, plan.size)
         c_uint32.from_address(self._address).value = stamp
 
     def finish(self) -> None:
@@ -49,12 +49,14 @@ class HostSlot:
 
 
 class CardSlot:
+    """Making and filling one need its place's context to be current."""
+
     def __init__(self, number: int, size: int, place: Place) -> None:
         pinned, posix_fd, on_device, read_write, no_timing = 1, 1, 1, 3, 2
         properties = (c_uint32 * 8)(pinned, posix_fd, on_device, place.ordinal)
         access = (c_uint32 * 3)(on_device, place.ordinal, read_write)
         self.number, self.place, self.card = number, place, pci_address(place.ordinal)
-        with Current(place), ExitStack() as undo:
+        with ExitStack() as undo:
             self.size = _wire.round_up(size, get("cuMemGetAllocationGranularity", properties, 0))
             memory = get("cuMemCreate", self.size, properties, 0)
             undo.callback(call, "cuMemRelease", memory)
@@ -73,27 +75,26 @@ class CardSlot:
     def fill(self, frame: Frame, stamp: int) -> None:
         """Queues the copies, and then the stamp that tells viewers that they are done."""
         stream = frame.stream or 0
-        with Current(self.place):
-            call("cuStreamWaitEvent", stream, self._written, 0)  # perhaps of another stream
-            try:
-                for span in frame.spans:
-                    if span.size:
-                        call("cuMemcpyAsync", self._address + span.offset, span.address,
-                             span.size, stream)
-                call("cuMemsetD32Async", self._address, stamp, 1, stream)
-            finally:
-                call("cuEventRecord", self._written, stream)
-            if frame.stream is None:  # nothing orders the array's next change after the copy
-                call("cuEventSynchronize", self._written)
+        call("cuStreamWaitEvent", stream, self._written, 0)  # perhaps of another stream
+        try:
+            for source, plan in frame.arrays:
+                if plan.size:
+                    call("cuMemcpyAsync", self._address + plan.offset,
+                         source.address + plan.start, plan.size, stream)
+            call("cuMemsetD32Async", self._address, stamp, 1, stream)
+        finally:
+            call("cuEventRecord", self._written, stream)
+        if frame.stream is None:  # nothing orders the array's next change after the copy
+            call("cuEventSynchronize", self._written)
 
     def finish(self) -> None:
         """Waits for the queued snapshot."""
-        with suppress(RuntimeError), Current(self.place):  # a lost context has no more to do
+        with suppress(RuntimeError), self.place:  # a lost context has no more to do
             call("cuEventSynchronize", self._written)
 
     def close(self) -> None:
         self.finish()
-        with suppress(RuntimeError), Current(self.place):
+        with suppress(RuntimeError), self.place:
             self._undo.close()
 
     def abandon(self) -> None:

@@ -24,7 +24,7 @@ KINDS = {None: 0, "volume": 1, "points": 2, "image": 3}
 # By the kind and size in an array interface's typestr.
 TYPES = {"b1": 1, "u1": 1, "i1": 2, "u2": 3, "i2": 4, "u4": 5, "i4": 6,
          "f2": 7, "f4": 8, "u8": 9, "i8": 10, "f8": 11}
-BFLOAT16 = 12
+SIZES = (0, 1, 1, 2, 2, 4, 4, 2, 4, 8, 8, 8, 2)  # by type
 
 _NAME = re.compile(r"\w[\w.-]{0,62}", re.ASCII)
 
