@@ -70,6 +70,11 @@ function listenToInput() {
     return navigation.test(key) && control.matches("[type=range], .handle");
   }
 
+  // After a click, Space should pause and not click again.
+  addEventListener("click", ({ detail }) => {
+    if (detail > 0 && document.activeElement.matches("button:not(.handle), summary, [type=checkbox]")) document.activeElement.blur();
+  });
+
   addEventListener("keydown", (event) => {
     const { key } = event;
     const nextLayer = key === "Tab" && !event.shiftKey && event.target === canvas && model.state?.layers.length > 1;

@@ -36,9 +36,9 @@ function latticeOf({ size, model: matrix }) {
   return {
     axes,
     diagonal: Math.hypot(...steps.map((step, axis) => Math.hypot(...step) * size[axis])),
-    // An oblique plane's ruler is in percent of the volume's depth.
+    // An oblique plane's ruler is in percent of the volume's depth, and runs the same way when it flips.
     rulerOf(plane) {
-      const normal = unit(plane.normal);
+      const normal = unit(scaled(plane.normal, Math.sign(plane.normal.find(Boolean))));
       const depth = steps.reduce((sum, step, axis) => sum + size[axis] * Math.abs(dot(step, normal)), 0);
       return axes.find((axis) => Math.abs(dot(axis.normal, normal)) > 1 - 1e-6) ?? ruler(normal, scaled(normal, depth / 100), 100);
     },

@@ -10,12 +10,28 @@ const modeLabels = {
   hidden: ["Hidden", "Only slices and isosurface layers"],
 };
 
+const firstLooks = new Map(); // of layers, by place, kind and name
+
+// One click on a preset replaces a style that the program chose, so this brings it back.
+function revertButton(layer) {
+  const look = () => JSON.stringify({ ...layer.state, visible: undefined });
+  const key = () => JSON.stringify([layer.index, layer.state.kind, layer.state.name]);
+  const changed = () => {
+    const awaitsFit = layer.state.kind === "volume" && !layer.state.range;
+    if (!firstLooks.has(key()) && !awaitsFit) firstLooks.set(key(), look());
+    return firstLooks.has(key()) && firstLooks.get(key()) !== look();
+  };
+  return shownIf(changed, button("Revert", () => layer.edit(JSON.parse(firstLooks.get(key()))), "Go back to how this layer was when the page opened"));
+}
+
 function layerRow(layer) {
   const selected = { get: () => model.info.selected, set: (index) => act("select", index) };
   const name = () => layer.state.name || layer.state.kind;
+  const kind = () => (name() === layer.state.kind ? "" : layer.state.kind);
   return el("div.row.layer", {},
     liveAttribute(checkbox("Show", layer.field("visible")), "aria-label", () => `Show ${name()}`),
-    choice(selected, layer.index, {}, liveText(el("span.name"), name), liveText(el("span.kind"), () => layer.state.kind)));
+    choice(selected, layer.index, {}, liveText(el("span.name"), name), liveText(el("span.kind"), kind)),
+    revertButton(layer));
 }
 
 function rangeRow(layer) {
@@ -69,12 +85,23 @@ function samplingRows(layer, lattice) {
   ];
 }
 
+// A preset is no part of the state, so its name shows only until the user moves on.
+function presetMenu(layer) {
+  let chosen = "";
+  const use = (name) => {
+    chosen = name;
+    post({ type: "preset", layer: layer.index, name });
+  };
+  const select = menu("Preset", { get: () => chosen, set: use }, model.catalog.presets.map((name) => [name, name]), "Choose…");
+  select.addEventListener("blur", () => { chosen = ""; refresh(); });
+  return select;
+}
+
 function volumeSections(layer) {
-  const { modes, presets } = model.catalog;
-  const preset = { get: () => "", set: (name) => post({ type: "preset", layer: layer.index, name }) };
+  const { modes } = model.catalog;
   const look = section("Appearance", true,
     choices("Mode", layer.field("mode"), modes.map((mode) => [mode, ...(modeLabels[mode] ?? [mode])])),
-    row("Preset", menu("Preset", preset, presets.map((name) => [name, name]), "Choose…")),
+    row("Preset", presetMenu(layer)),
     transferEditor(layer),
     shownIf(() => layer.state.mode === "iso", isoRow(layer, () => layer)),
     rangeRow(layer),

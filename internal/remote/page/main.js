@@ -16,6 +16,8 @@ const link = connect({
     showConnection(status, reason);
     forgetEdits();
     picture.current = false;
+    model.probe = "";
+    refresh();
     if (status === "open") askForSize();
   },
 });

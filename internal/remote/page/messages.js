@@ -20,7 +20,7 @@ function showConnection(status, reason) {
     connecting: "Connecting…",
     open: "Connected",
     lost: "The connection is lost. Trying again… Are the program and its tunnel still running?",
-    refused: `Not connected: ${reason}`,
+    refused: reason,
   }[status];
   document.body.dataset.link = status;
   byId("banner").textContent = status === "open" ? "Waiting for the first picture…" : text;

@@ -10,11 +10,12 @@ function parameterSection() {
   return shownIf(() => sliders().length, section("Parameters", true, rebuilt(el("div.stack"), sliders, (all) => all.map(sliderRow))));
 }
 
-function cameraSection() {
+function cameraSections() {
   const parallel = { get: () => model.state.camera.ortho, set: (ortho) => edit({ camera: { ortho } }) };
-  return section("Camera", true,
+  if (!model.catalog.keys.some(([input]) => input === "x y z")) return []; // a flat view has one direction
+  return [section("Camera", true,
     buttons(["+x", "-x", "+y", "-y", "+z", "-z"].map((side) => button(side.replace("-", "−"), () => act(side), `Look from ${side}`))),
-    toggle("Parallel projection", parallel));
+    toggle("Parallel projection", parallel))];
 }
 
 function pictureSection() {
@@ -69,7 +70,7 @@ function buildPage() {
   const catalog = () => model.catalog;
   rebuilt(byId("panel"), catalog, ({ title, device }) => [
     el("h1", {}, title),
-    parameterSection(), ...layerSections(), cameraSection(), pictureSection(),
+    parameterSection(), ...layerSections(), ...cameraSections(), pictureSection(),
     el("footer", {}, hint(device)),
   ]);
   rebuilt(byId("keys"), catalog, ({ keys }) => keys.flatMap(([input, meaning]) => [el("dt", {}, input), el("dd", {}, meaning)]));

@@ -122,7 +122,7 @@ func TestTouch(t *testing.T) {
 func TestTransferFunction(t *testing.T) {
 	p := serve(t, viewer.Options{}, nil)
 	b := open(t, p.url, desktop)
-	b.start()
+	first := b.start()
 	b.until(`model.histograms[0]`)
 
 	at := b.middle("Opacity point 2")
@@ -163,6 +163,8 @@ func TestTransferFunction(t *testing.T) {
 	})
 	b.pick("Preset", "ct-bone")
 	b.reads("Range to", fmt.Sprint(devicetest.Must(scene.Preset("ct-bone")).Range[1]))
+	b.click("Revert")
+	b.sees("the program's own style", like(first))
 }
 
 func TestCuts(t *testing.T) {
@@ -175,8 +177,9 @@ func TestCuts(t *testing.T) {
 	b.reads("Slice 1 axis", "x")
 	b.sees("the middle slice", grayInMiddle(120))
 	b.enter("Slice 1 position, as a number", "20")
-	b.click("Slice 1 position, as a number")
-	b.do(chromedp.KeyEvent(kb.ArrowDown + "\r"))
+	b.do(chromedp.Focus(chromedp.CSS(`[aria-label="Slice 1 position"]`)))
+	b.reads("Slice 1 position", "20")
+	b.do(chromedp.KeyEvent(kb.ArrowLeft))
 	b.sees("slice 19", grayInMiddle(190))
 
 	// The picture is letterboxed, so the top of its canvas is outside it.
@@ -232,6 +235,16 @@ func TestSlidersAndTime(t *testing.T) {
 	b.sees("frame 3", grayInMiddle(170))
 	b.click("Play")
 	b.until(control("Pause"))
+	b.click("Composite")
+	b.do(chromedp.KeyEvent(" "))
+	b.until(control("Play"))
+}
+
+func TestFlatViewCannotTurn(t *testing.T) {
+	b := open(t, serve(t, viewer.Options{Flat: true}, nil).url, desktop)
+	if evaluate[bool](b, "Boolean("+control("+x")+")") {
+		t.Error("the page offers axis views")
+	}
 }
 
 func TestOlderStateKeepsEdit(t *testing.T) {
@@ -255,16 +268,26 @@ func TestOlderStateKeepsEdit(t *testing.T) {
 
 func TestLayers(t *testing.T) {
 	var points *scene.Points
+	var lines *scene.Lines
 	p := serve(t, viewer.Options{}, func(p *program) (err error) {
 		if points, err = p.Scene().AddPoints(scene.PointsOptions{}); err != nil {
 			return err
 		}
+		if lines, err = p.Scene().AddLines(scene.LinesOptions{}); err != nil {
+			return err
+		}
 		points.SetName("balls")
-		return points.Update(p.Stream(), scene.Vertices{Positions: cudamem.Host([]mgl32.Vec3{{-10, 8, 8}, {-10, 24, 8}})})
+		lines.SetName("rod")
+		ends := scene.Vertices{Positions: cudamem.Host([]mgl32.Vec3{{-10, 8, 8}, {-10, 24, 8}})}
+		return errors.Join(points.Update(p.Stream(), ends), lines.Update(p.Stream(), ends))
 	})
 	b := open(t, p.url, desktop)
 	b.start()
-	b.click("Show ramp", "balls")
+	b.click("rod")
+	b.enter("Width, as a number", "7")
+	p.until("the width arrives", func() bool { return lines.Style().Width == 7 })
+	b.click("Show ramp", "Show rod", "balls")
+	b.until(control("Spheres"))
 	b.pick("Colour", "#00ff00")
 	b.click("Lighting")
 	b.enter("Radius, as a number", "4")
@@ -277,8 +300,7 @@ func TestLayers(t *testing.T) {
 	b.click("Axes")
 	b.sees("no axes", like(plain))
 
-	p.until("the selected layer goes", func() bool { return points.Close() == nil })
-	b.click("Show ramp")
+	p.until("two layers go", func() bool { return errors.Join(points.Close(), lines.Close()) == nil })
 	b.until(`document.querySelectorAll(".layer").length === 1 && ` + control("Composite"))
 }
 
