@@ -62,10 +62,11 @@ function menu(label, value, options, blank) {
 // scale gives the size of the values that matter. If automatic is given, an empty field stands for it.
 function numberField(label, value, { scale, automatic } = {}) {
   const hasAutomatic = automatic !== undefined;
+  const startTyping = () => { input.typing = true; }; // from the first touch, since a new value would undo a selection
   const stopTyping = () => { input.typing = false; refresh(); };
   const input = el("input", {
     type: "number", step: "any", "aria-label": label, placeholder: hasAutomatic ? "auto" : undefined,
-    oninput: () => { input.typing = true; },
+    onfocus: startTyping, onpointerdown: startTyping, onkeydown: startTyping, oninput: startTyping,
     onblur: stopTyping,
     onchange: () => {
       if (Number.isFinite(input.valueAsNumber)) value.set(input.valueAsNumber);

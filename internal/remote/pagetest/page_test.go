@@ -227,6 +227,13 @@ func TestSlidersAndTime(t *testing.T) {
 	release()
 	b.until(slider + `.value === "4"`)
 
+	b.click(markup + ", as a number")
+	b.do(chromedp.KeyEvent("a", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+	p.until("the program sets it again", func() bool { gain = 1; return true })
+	b.until(slider + `.value === "1"`)
+	b.do(chromedp.KeyEvent("7\r"))
+	p.until("typing replaces the selection", func() bool { return gain == 7 })
+
 	b.click("gray", "Maximum", "Pause", "Step")
 	b.sees("frame 1", grayInMiddle(90))
 	b.drag(b.middle("Frame"), b.within(control("Frame"), 1, 0.5))
