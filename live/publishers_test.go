@@ -167,10 +167,11 @@ func (s subject) viewers(t *testing.T) {
 	folder := must(wire.OpenFolder())
 	defer folder.Close()
 	deaf, _, err := folder.Dial(name) // it asks, and never reads or lets go
-	defer deaf.Close()
 	garbled, _, other := folder.Dial(name)
+	devicetest.Check(t, err, other)
+	defer deaf.Close()
 	defer garbled.Close()
-	devicetest.Check(t, err, other, deaf.Request(12345), devicetest.Err(syscall.Write(int(garbled), []byte("GET / HTTP/1.0\n"))))
+	devicetest.Check(t, deaf.Request(12345), devicetest.Err(syscall.Write(int(garbled), []byte("GET / HTTP/1.0\n"))))
 	for step := 2; step < 12; step++ {
 		devicetest.Check(t, deaf.Request(wire.Next))
 		p.do("count", step, 1, 16, 0)
