@@ -133,7 +133,7 @@ func TestDroppedFiles(t *testing.T) {
 			return errors.New("it is unreadable")
 		})
 	})
-	drop := func(paths ...string) { s.drops <- paths; s.surface.Wake() }
+	drop := func(paths ...string) { s.drops <- paths; s.Wake() }
 	plain := s.settle()
 	drop("scan.nrrd")
 	s.await("windowfocus", func(now *shot) bool { return maintest.Changed(now.RGBA, plain.RGBA) > 0 })
