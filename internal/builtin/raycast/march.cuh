@@ -1,12 +1,13 @@
 // The walk along a ray that every mode shares.
 #pragma once
 #include "ray.cuh"
+#include "warp.cuh"
 
 // Batch is a run of samples that are fetched together, to keep the texture unit
 // busy. The first is the last of the batch before. Batches start at multiples of
 // their size whether or not space is skipped, so skipping changes no arithmetic.
 template <int Size> struct Batch {
-    float k[Size + 1], level[Size + 1];
+    float k[Size + 1], value[Size + 1];
 };
 
 struct Volume {
@@ -48,46 +49,59 @@ struct Tracks {
           z(ray.origin.z, ray.step.z, count.z, per_voxel) {}
 };
 
-// The first sample from k on that lies in a cell that matters; past last + 1 if none does.
-template <class Mode> INLINE float skip(const Cast &c, const Volume &v, const Ray &ray, const Tracks &t, const Mode &mode, float k) {
+// Moves next on towards the first sample that lies in a cell that matters, or to
+// infinity if none does, and returns the least such sample of the warp. A lane
+// goes no further than that, and takes up its search again when the warp does.
+template <class Mode> INLINE float skip(const Cast &c, const Volume &v, const Ray &ray, const Tracks &t, const Mode &mode, float &next) {
     auto flatten = [&](float x, float y, float z) {
         return (__float_as_uint(z) * c.cells.count.y + __float_as_uint(y)) * c.cells.count.x + __float_as_uint(x);
     };
+    float least = infinity();
     do {
-        const float at = fminf(fmaxf(k, ray.first), ray.last), x = t.x.cell(at), y = t.y.cell(at), z = t.z.cell(at);
-        const unsigned index = flatten(x, y, z) - flatten(0x1p23f, 0x1p23f, 0x1p23f);
-        int distance = __ldg(v.distances + index);
-        if (distance == 0 && !(distance = mode.ignores(c, v, index))) break;
-        k = fmaxf(floorf(fminf(fminf(t.x.exit(x, distance), t.y.exit(y, distance)), t.z.exit(z, distance))), k) + 1;
-    } while (k < ray.last + 1);
-    return k;
+        bool found = false;
+        if (next < least) {
+            const float at = fminf(fmaxf(next, ray.first), ray.last), x = t.x.cell(at), y = t.y.cell(at), z = t.z.cell(at);
+            const unsigned index = flatten(x, y, z) - flatten(0x1p23f, 0x1p23f, 0x1p23f);
+            int distance = __ldg(v.distances + index);
+            found = distance == 0 && !(distance = mode.ignores(c, v, index));
+            const float past = fmaxf(floorf(fminf(fminf(t.x.exit(x, distance), t.y.exit(y, distance)), t.z.exit(z, distance))), next) + 1;
+            if (!found) next = past < ray.last + 1 ? past : infinity();
+        }
+        if (any_lane(found)) least = least_of_lanes(found ? next : least);
+    } while (any_lane(next < least));
+    return least;
 }
 
-// Hands a mode the ray's batches until it is done. The map is read only while
-// the mode is idle, so a volume with no empty space pays nothing for it.
-template <class Mode> INLINE void march(const Cast &c, const Volume &v, const Ray &ray, Mode &mode) {
+// Hands a mode the ray's batches until it is done. Every lane of a warp must call
+// it, also those that have no ray.
+//
+// The lanes stay at one k, and skip only when all are idle. On their own they fall
+// out of step, and then each one's search holds up the sampling of the rest. A
+// volume with no empty space never reads the map.
+template <class Mode> INLINE void march(const Cast &c, const Volume &v, const Ray &ray, bool hit, Mode &mode) {
     const Tracks tracks(ray, c.cells.count, reciprocal(c.cells.side));
     constexpr int batch = Mode::batch;
-    Batch<batch> b;
-    b.k[batch] = -1;
-    float k = 0, carried = 0;
+    float k = 0, next = hit ? 0 : infinity(); // no sample between them matters
+    float carried = 0, carried_k = -1;
     do {
-        if (mode.idle && v.distances) {
-            const float before = skip(c, v, ray, tracks, mode, k) - 1;
-            if (before >= ray.last) return;
+        if (!any_lane(next < infinity() && !mode.idle) && v.distances) {
+            next = fmaxf(next, k);
+            const float before = skip(c, v, ray, tracks, mode, next) - 1;
+            if (before == infinity()) return;
             k = fmaxf(k, floorf(before * (1.f / batch)) * batch);
         }
-        float values[batch + 1];
-        b.k[0] = fmaxf(k, ray.first);
-        values[0] = b.k[0] == b.k[batch] ? carried : v.value(ray.at(b.k[0]));
+        if (next - 1 < k + batch) {
+            Batch<batch> b;
+            b.k[0] = fmaxf(k, ray.first);
+            b.value[0] = b.k[0] == carried_k ? carried : v.value(ray.at(b.k[0]));
 #pragma unroll
-        for (int i = 1; i <= batch; i++) {
-            b.k[i] = fminf(k + i, ray.last);
-            values[i] = v.value(ray.at(b.k[i]));
+            for (int i = 1; i <= batch; i++) {
+                b.k[i] = fminf(k + i, ray.last);
+                b.value[i] = v.value(ray.at(b.k[i]));
+            }
+            carried = b.value[batch], carried_k = b.k[batch];
+            if (!mode.take(c, v, ray, b) || carried_k == ray.last) next = infinity();
         }
-#pragma unroll
-        for (int i = 0; i <= batch; i++) b.level[i] = c.levels(values[i]);
-        carried = values[batch];
         k += batch;
-    } while (mode.take(c, v, ray, b) && k < ray.last);
+    } while (any_lane(next < infinity()));
 }

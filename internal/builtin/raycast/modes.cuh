@@ -37,7 +37,7 @@ template <bool Shaded, int batch = Shaded ? 4 : 10> struct Composite : Mode<batc
         const Bin low = min(bin[i], bin[i + 1]), end = max(max(bin[i], bin[i + 1]), low + one_bin);
         const uint4 s = sums_between(sums, low, end);
         const float count = s.w, spanned = __uint_as_float(end) - __uint_as_float(low);
-        const float length = either_nan(b.level[i], b.level[i + 1]) ? 0 : b.k[i + 1] - b.k[i];
+        const float length = either_nan(b.value[i], b.value[i + 1]) ? 0 : b.k[i + 1] - b.k[i];
         return {make_float3(s.x, s.y, s.z), count, count * reciprocal(spanned) * (length * depth_per_count)};
     }
 
@@ -70,7 +70,7 @@ template <bool Shaded, int batch = Shaded ? 4 : 10> struct Composite : Mode<batc
     __device__ bool take(const Cast &c, const Volume &v, const Ray &ray, const Batch<batch> &b) {
         Bin bin[batch + 1], highest = 0;
 #pragma unroll
-        for (int i = 0; i <= batch; i++) highest = max(highest, bin[i] = bin_of(b.level[i]));
+        for (int i = 0; i <= batch; i++) highest = max(highest, bin[i] = bin_of(c.levels(b.value[i])));
         this->idle = true;
         if (highest < first_bin + c.first_visible * one_bin) return true;
 #pragma unroll
@@ -103,10 +103,10 @@ struct Extreme : Mode<> {
         return fmaxf(sign * c.levels(range.x), sign * c.levels(range.y)) <= best;
     }
 
-    __device__ bool take(const Cast &, const Volume &, const Ray &, const Batch<batch> &b) {
+    __device__ bool take(const Cast &c, const Volume &, const Ray &, const Batch<batch> &b) {
         const float before = best;
 #pragma unroll
-        for (int i = 0; i <= batch; i++) best = fmaxf(best, sign * b.level[i]);
+        for (int i = 0; i <= batch; i++) best = fmaxf(best, sign * c.levels(b.value[i]));
         // A ray of nothing but NaN stays transparent, so skip only once it has a value.
         idle = best == before && found();
         return best < fmaxf(sign, 0.f);
@@ -122,10 +122,10 @@ struct Average : Mode<> {
 
     __device__ Average() { idle = false; }
 
-    __device__ bool take(const Cast &, const Volume &, const Ray &, const Batch<batch> &b) {
+    __device__ bool take(const Cast &c, const Volume &, const Ray &, const Batch<batch> &b) {
 #pragma unroll
         for (int i = 0; i < batch; i++) {
-            const float mean = 0.5f * (b.level[i] + b.level[i + 1]), width = b.k[i + 1] - b.k[i];
+            const float mean = 0.5f * (c.levels(b.value[i]) + c.levels(b.value[i + 1])), width = b.k[i + 1] - b.k[i];
             if (fabsf(mean) < infinity()) sum += mean * width, length += width;
         }
         return true;
@@ -142,9 +142,11 @@ struct Crossing : Mode<> {
 
     __device__ bool take(const Cast &c, const Volume &, const Ray &, const Batch<batch> &b) {
 #pragma unroll
-        for (int i = batch - 1; i >= 0; i--)
-            if ((b.level[i] < c.iso) != (b.level[i + 1] < c.iso) && !either_nan(b.level[i], b.level[i + 1]))
-                found = true, k[0] = b.k[i], k[1] = b.k[i + 1], level[0] = b.level[i], level[1] = b.level[i + 1];
+        for (int i = batch - 1; i >= 0; i--) {
+            const float front = c.levels(b.value[i]), back = c.levels(b.value[i + 1]);
+            if ((front < c.iso) != (back < c.iso) && !either_nan(front, back))
+                found = true, k[0] = b.k[i], k[1] = b.k[i + 1], level[0] = front, level[1] = back;
+        }
         return !found;
     }
 

@@ -12,7 +12,7 @@ constexpr int block_width = 8, block_height = 16, block_threads = block_width * 
 struct Pixel {
     int x, y;
     bool drawn, hit;
-    Ray ray;
+    Ray ray = {};
 
     __device__ Pixel(const Cast &c, OptionalDepths depths) {
         // The texture unit works on four lanes at a time, and is fastest if they form a square.
@@ -51,9 +51,9 @@ INLINE void composite(const Cast &c, const Volume &v, const uint4 *sums, cudaSur
     sums = near_sums;
 #endif
     float4 colour = {};
-    if (pixel.hit) {
+    if (any_lane(pixel.hit)) {
         Composite<Shaded> mode(c, pixel.ray, sums);
-        march(c, v, pixel.ray, mode);
+        march(c, v, pixel.ray, pixel.hit, mode);
         colour = mode.result();
     }
     pixel.write(c, picture, colour);
@@ -63,7 +63,7 @@ template <class Projection>
 INLINE void project(const Cast &c, const Volume &v, const uint4 *sums, cudaSurfaceObject_t picture, OptionalDepths depths,
                     Projection mode) {
     const Pixel pixel(c, depths);
-    if (pixel.hit) march(c, v, pixel.ray, mode);
+    if (any_lane(pixel.hit)) march(c, v, pixel.ray, pixel.hit, mode);
     pixel.write(c, picture, mode.found() ? solid(colour_of(sums, mode.level())) : float4{});
 }
 
@@ -82,7 +82,7 @@ CAST_KERNEL(cast_iso) {
     const Volume v = {texture, distances, ranges};
     const Pixel pixel(c, depths);
     Crossing mode;
-    if (pixel.hit) march(c, v, pixel.ray, mode);
+    if (any_lane(pixel.hit)) march(c, v, pixel.ray, pixel.hit, mode);
     float4 colour = {};
     if (mode.found) {
         const float k = mode.refine(c, v, pixel.ray);
