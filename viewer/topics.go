@@ -35,7 +35,7 @@ func (s *server) catalog() object {
 		colormaps[name] = viewstate.Stops(colors)
 	}
 	return object{
-		"title": s.opts.Title, "device": s.hud.device, "keys": s.helpRows(),
+		"title": s.opts.Title, "device": s.hud.device, "keys": s.helpRows(), "flat": s.opts.Flat,
 		"modes": viewstate.ModeNames, "presets": scene.PresetNames(), "colormaps": colormaps,
 	}
 }

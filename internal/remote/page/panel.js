@@ -12,7 +12,7 @@ function parameterSection() {
 
 function cameraSections() {
   const parallel = { get: () => model.state.camera.ortho, set: (ortho) => edit({ camera: { ortho } }) };
-  if (!model.catalog.keys.some(([input]) => input === "x y z")) return []; // a flat view has one direction
+  if (model.catalog.flat) return []; // a flat view has one direction
   return [section("Camera", true,
     buttons(["+x", "-x", "+y", "-y", "+z", "-z"].map((side) => button(side.replace("-", "−"), () => act(side), `Look from ${side}`))),
     toggle("Parallel projection", parallel))];
