@@ -20,7 +20,7 @@ func TestBuffers(t *testing.T) {
 		namedCase{"vertex, index, indirect, storage", drawnBuffers}, namedCase{"pixel", pixelBuffers},
 		namedCase{"stored by a shader", storedBuffers}, namedCase{"resize", resizeBuffers},
 		namedCase{"stale", staleBuffers}, namedCase{"deleted", deletedBuffers},
-		namedCase{"copies", needlessCopies}, namedCase{"overlapping mappings", overlappingMappings})
+		namedCase{"copies", needlessCopies}, namedCase{"device only", deviceOnlyCatchesUp}, namedCase{"overlapping mappings", overlappingMappings})
 }
 
 func roundTripBuffer(t testing.TB, r rig, b *interop.Buffer[byte], access interop.Access) {
@@ -225,6 +225,7 @@ func needlessCopies(t testing.TB, r rig) {
 	}
 	for access, want := range map[interop.Access][4]int{
 		interop.ReadWrite: {2, 2}, interop.ReadOnly: {2, 0}, interop.WriteDiscard: {0, 2}, interop.Retained: {0, 2},
+		interop.DeviceOnly: {0, 0},
 	} {
 		if r.Route == interop.ZeroCopy {
 			want = [4]int{0, 0, 1, 1}
@@ -239,6 +240,17 @@ func needlessCopies(t testing.TB, r rig) {
 			t.Errorf("access %d: a warm frame made %d surfaces", access, calls["create surface"])
 		}
 	}
+}
+
+func deviceOnlyCatchesUp(t testing.TB, r rig) {
+	b := filled[int32](t, r, 1, 2, 3)
+	defer closing(t, b)
+	check(t, b.SetAccess(interop.DeviceOnly))
+	for i := range 2 {
+		check(t, r.c.Map(r.s, func(m interop.Mapping) error { return b.View(m).Slice(i, i+1).Fill(r.s, int32(7+i)) }, b))
+	}
+	check(t, r.c.Map(r.s, idle, b), b.SetAccess(interop.ReadWrite))
+	devicetest.Equal(t, readBuffer[int32](b.GL()), []int32{7, 8, 3})
 }
 
 func overlappingMappings(t testing.TB, r rig) {

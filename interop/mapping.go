@@ -210,6 +210,9 @@ func (b *batch) flush() (err error) {
 		s, err = b.context.device.Helper()
 	}
 	for i := 0; i < len(b.resources) && s != nil; i++ {
+		if b.resources[i].access == DeviceOnly {
+			continue
+		}
 		if flushed := b.resources[i].flush(s); flushed != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", b.resources[i], flushed))
 		}

@@ -27,10 +27,16 @@ const (
 	// Retained promises that OpenGL only reads, so that the device finds what it
 	// left there: state that a kernel steps in place.
 	Retained
+	// DeviceOnly promises that OpenGL neither reads nor writes until SetAccess
+	// changes it, which then waits for the device on the staged route.
+	DeviceOnly
 )
 
+// keepsTwin is whether the staged route's copy on the device stays good between mappings.
+func (a Access) keepsTwin() bool { return a == Retained || a == DeviceOnly }
+
 func (a Access) check() error {
-	if a > Retained {
+	if a > DeviceOnly {
 		return fmt.Errorf("%w: unknown access %d", cudamem.ErrInvalid, a)
 	}
 	return nil
@@ -213,9 +219,14 @@ func (r *resource) setAccess(access Access) error {
 			return r.failed("set access of", err)
 		}
 	}
+	if r.access == DeviceOnly && access != DeviceOnly && r.context.graphics == nil {
+		if err := r.catchUp(); err != nil {
+			return r.failed("set access of", err)
+		}
+	}
 	// Until now OpenGL may have written, so the twins are out of date.
 	for i := range r.parts {
-		r.parts[i].current = r.parts[i].current && r.access == Retained && access == Retained
+		r.parts[i].current = r.parts[i].current && r.access.keepsTwin() && access.keepsTwin()
 	}
 	r.access = access
 	return nil
@@ -226,7 +237,8 @@ func (r *resource) setBatch(b *batch) {
 	r.context.gl.SetMapped(r.object, b != nil)
 	for i := range r.parts {
 		p := &r.parts[i]
-		p.current, p.written = p.current && r.access == Retained && r.context.graphics == nil, false
+		p.current = p.current && r.access.keepsTwin() && r.context.graphics == nil
+		p.written = p.written && r.access == DeviceOnly
 	}
 	r.chain.current = false
 }

@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -42,7 +43,7 @@ func (r *resource) allocateTwins() (err error) {
 // markFresh notes that a new object has no contents worth fetching.
 func (r *resource) markFresh() {
 	for i := range r.parts {
-		r.parts[i].current = r.access == Retained && r.context.graphics == nil
+		r.parts[i].current = r.access.keepsTwin() && r.context.graphics == nil
 	}
 }
 
@@ -130,6 +131,21 @@ func (r *resource) flush(s *core.Stream) error {
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// catchUp sends what mappings held back, whichever streams they were on.
+func (r *resource) catchUp() error {
+	s, err := r.context.device.Helper()
+	if err = cmp.Or(err, r.context.device.Sync()); err != nil {
+		return err
+	}
+	if err := r.flush(s); err != nil {
+		return err
+	}
+	for i := range r.parts {
+		r.parts[i].written = false
 	}
 	return nil
 }

@@ -49,7 +49,13 @@ func (s *Scene) AddSlice(v *Volume, plane Plane) (*Slice, error) {
 		return nil, failed("add slice", err)
 	}
 	slice := &Slice{member: member{scene: s, kind: "slice"}, volume: v, plane: plane, colors: colors}
-	if err := s.join(slice); err != nil {
+	if err = s.release(); err == nil {
+		err = v.store.SetAccess(interop.Retained) // from now on OpenGL reads the voxels
+	}
+	if err == nil {
+		err = s.join(slice)
+	}
+	if err != nil {
 		return nil, failed("add slice", errors.Join(err, colors.Close()))
 	}
 	return slice, nil

@@ -39,6 +39,7 @@ var encodings = [...]encoding{
 type store interface {
 	interop.Resource
 	Sampler(m interop.Mapping, layer, level int, sampling cudamem.Sampling) cudamem.Sampler
+	SetAccess(interop.Access) error
 	GL() uint32
 	Close() error
 	array(interop.Mapping) core.Region
@@ -49,6 +50,6 @@ type typedStore[T any] struct{ *interop.Texture[T] }
 func (s typedStore[T]) array(m interop.Mapping) core.Region { return core.Region(s.Array(m, 0, 0)) }
 
 func newStore[T any](c *interop.Context, size cudamem.Size) (store, error) {
-	t, err := interop.NewTexture[T](c, interop.TextureOptions{Size: size, Target: interop.Texture3D, Access: interop.Retained})
+	t, err := interop.NewTexture[T](c, interop.TextureOptions{Size: size, Target: interop.Texture3D, Access: interop.DeviceOnly})
 	return typedStore[T]{t}, err
 }
