@@ -118,7 +118,7 @@ func TestAttachRefusals(t *testing.T) {
 		{2, "", "cube -o OUT.png --slice z=2", "0 to 1"},
 		{1, "", "cube", "no display"},
 		{1, "", "odd -o OUT.png", "odd: (7, 5) cannot be shown"},
-		{1, "", "odd --record OUT.mp4", "odd: (7, 5) cannot be shown"},
+		{1, "", "odd --record OUT%d.png", "odd: (7, 5) cannot be shown"},
 		{1, "", "absent -o OUT.png --timeout 50ms", "no program has published absent"},
 		{1, "", "idle -o OUT.png --timeout 500ms", "no frame"},
 		{1, "CUGL_LIVE_DIR=" + open, "cube -o OUT.png", "mode 700"},
