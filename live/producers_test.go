@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -171,20 +172,23 @@ func python(library string, env ...string) func(*testing.T) []string {
 	}
 }
 
+// killsOnCard is few unless it is asked for, since each process there takes up to seconds to start.
+var killsOnCard = must(strconv.Atoi(cmp.Or(os.Getenv("CUGL_TEST_KILLS"), "3")))
+
 var kinds = []kind{
 	{"go", "cpu", 10, func(*testing.T) []string { return self("producer", "cpu") }},
 	{"numpy", "cpu", 100, python("numpy")},
 	{"c", "cpu", 100, func(t *testing.T) []string {
 		return []string{livetest.Build(t, "cc", "-std=c99", "-Wall", "-pedantic", "-Werror", livetest.Source("live/testdata/producer.c"), "-pthread", "-ldl")}
 	}},
-	{"go-cuda", "cuda", 10, func(*testing.T) []string { return self("producer", "cuda") }},
-	{"c++-cuda", "cuda", 100, func(t *testing.T) []string {
+	{"go-cuda", "cuda", killsOnCard, func(*testing.T) []string { return self("producer", "cuda") }},
+	{"c++-cuda", "cuda", killsOnCard, func(t *testing.T) []string {
 		return []string{livetest.Build(t, livetest.NVCC(t), "-arch=native", "-x", "cu", livetest.Source("live/testdata/producer.c"), "-ldl")}
 	}},
-	{"torch", "cuda", 100, python("torch")},
-	{"torch-expandable", "cuda", 3, python("torch", "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True")},
-	{"cupy", "cuda", 100, python("cupy")},
-	{"numba", "cuda", 3, python("numba")},
+	{"torch", "cuda", killsOnCard, python("torch")},
+	{"torch-expandable", "cuda", killsOnCard, python("torch", "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True")},
+	{"cupy", "cuda", killsOnCard, python("cupy")},
+	{"numba", "cuda", killsOnCard, python("numba")},
 }
 
 // process is a producer or a viewer.

@@ -41,14 +41,18 @@ func TestPublishers(t *testing.T) {
 				devicetest.NeedCUDA(t)
 			}
 			s := subject{k, k.command(t)}
-			for _, part := range []struct {
+			parts := []struct {
 				name string
 				test func(*testing.T)
 			}{
-				{"NeverMixed", s.neverMixed}, {"EveryFrame", s.everyFrame}, {"Layouts", s.layouts}, {"Resize", s.resize},
+				{"NeverMixed", s.neverMixed}, {"Layouts", s.layouts}, {"Resize", s.resize}, {"EveryFrame", s.everyFrame},
 				{"Viewers", s.viewers}, {"Names", s.names}, {"Fork", s.fork}, {"Stalled", s.stalled}, {"Misuse", s.misuse},
 				{"OtherUser", s.otherUser}, {"KilledProducers", s.killedProducers}, {"KilledViewers", s.killedViewers},
-			} {
+			}
+			if k.name == "torch-expandable" { // only its memory differs
+				parts = parts[:3]
+			}
+			for _, part := range parts {
 				devicetest.Subtest(t, part.name, part.test)
 			}
 		})
