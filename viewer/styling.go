@@ -127,17 +127,14 @@ func (v *Viewer) nextPreset(way int) error {
 	return v.usePreset(volume, v.choice.preset)
 }
 
-// usePreset keeps what is cropped and clipped.
 func (v *Viewer) usePreset(volume *scene.Volume, name string) error {
 	preset, err := scene.Preset(name)
 	if err != nil {
 		return err
 	}
-	style := volume.Style()
-	style.Mode, style.Range, style.Colors, style.Opacity, style.Unlit = preset.Mode, preset.Range, preset.Colors, preset.Opacity, preset.Unlit
 	v.stale = true
 	v.notify("Preset: " + name)
-	return volume.SetStyle(style)
+	return volume.SetStyle(viewstate.WithPreset(volume.Style(), preset))
 }
 
 // changeRange scales the selected layer's range about its middle, and shifts it by

@@ -65,6 +65,7 @@ func TestErrorsAreOneLine(t *testing.T) {
 		{2, "", "render absent -o OUT --slice w=3", "AXIS=POS"},
 		{2, "", "render absent -o OUT --slice z=1.5", "fraction"},
 		{2, "", "render absent -o OUT --clip 0,0,0=0.5", "zero"},
+		{2, "", "render absent -o OUT" + strings.Repeat(" --slice z=1", 17), "at most 16"},
 		{2, "", "render absent -o OUT --crop 3:1,:,:", "empty"},
 		{2, "", "render absent -o OUT --view up", "+z"},
 		{2, "", "render absent -o OUT --background #12", "#RRGGBB"},

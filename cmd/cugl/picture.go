@@ -70,6 +70,9 @@ func (p *pictureFlags) check() error {
 	if len(p.clips) > scene.MaxClips {
 		return usagef("--clip may be given at most %d times", scene.MaxClips)
 	}
+	if len(p.slices) > viewstate.MaxSlices {
+		return usagef("--slice may be given at most %d times", viewstate.MaxSlices)
+	}
 	if p.noOverlay && p.overlays != nil {
 		return usagef("--overlay and --no-overlay contradict each other")
 	} else if p.noOverlay {
@@ -144,7 +147,9 @@ func setState(v *viewer.Viewer, fields map[string]any) error {
 // dress styles v and adds its slices. What the flags leave out stays as it is.
 func (p *pictureFlags) dress(sc *scene.Scene, v *scene.Volume, l lattice) (err error) {
 	style := v.Style()
-	override(&style, p.preset)
+	if p.preset != nil {
+		style = viewstate.WithPreset(style, *p.preset)
+	}
 	override(&style.Range, p.bounds)
 	if len(p.slices) > 0 {
 		style.Mode = scene.Hidden

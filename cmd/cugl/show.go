@@ -124,7 +124,7 @@ func (s *show) check(files []string) error {
 		return usagef("--frame, --select, --dims, --type and --spacing need a FILE")
 	case s.film != nil:
 		return s.film.check(&s.picture)
-	case s.picture.transparent():
+	case s.picture.transparent() && s.picture.background != s.picture.saved.Background: // a state's is shown opaque
 		return usagef("a window or a page cannot have a transparent background; cugl render can")
 	case output == "":
 		return nil
@@ -135,6 +135,7 @@ func (s *show) check(files []string) error {
 	return atomicfile.Check(output)
 }
 
+// withViewer saves the state after use, which must therefore leave its layers open.
 func (s *show) withViewer(use func(*viewer.Viewer) error) error {
 	options := s.viewer
 	options.Width, options.Height = s.picture.width, s.picture.height
@@ -174,12 +175,7 @@ func (s *show) simulate(v *viewer.Viewer) error {
 	if err != nil {
 		return err
 	}
-	stage := &stage{viewer: v, close: simulation.Close}
-	return cmp.Or(s.runSimulation(stage, simulation), stage.close())
-}
-
-func (s *show) runSimulation(stage *stage, simulation *showcase.Simulation) error {
-	v, field := stage.viewer, simulation.Volume()
+	stage, field := &stage{viewer: v, close: simulation.Close}, simulation.Volume()
 	field.SetName("coral")
 	// The coral is a ball, which leaves the corners of its box empty.
 	v.Camera().Fit(v.Scene().Bounds())
@@ -231,7 +227,7 @@ func (s *show) showFile(path string) error {
 		case err != nil:
 			return err
 		case s.film == nil:
-			return cmp.Or(stage.watch(nil), stage.close())
+			return stage.watch(nil)
 		case playing && s.film.isSequence():
 			return s.film.shootSeries(v, layer, in)
 		}

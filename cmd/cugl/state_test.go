@@ -28,6 +28,27 @@ func TestStateStandsForTheFlags(t *testing.T) {
 
 	want = render(flags + " --background white --colormap gray --overlay axes")
 	devicetest.Equal(t, render("--state STATE --supersample 2 --background white --colormap gray --overlay axes --clip y=3").Pix, want.Pix)
+
+	want = render(flags + " --background navy --preset fire")
+	devicetest.Equal(t, render("--state STATE --supersample 2 --preset fire").Pix, want.Pix)
+}
+
+func TestSavedStatesHaveTheirLayers(t *testing.T) {
+	t.Parallel()
+	file, state := plainFile(t), filepath.Join(t.TempDir(), "state.json")
+	for _, command := range [][]string{{"render"}, {"view", file, "--serve", ":0", "--frames", "1"}} {
+		noDisplay.Picture(t, append(command, "--size", "32x32", "--mode", "minip", "--save-state", state)...)
+		if saved := string(devicetest.Must(os.ReadFile(state))); !strings.Contains(saved, `"mode": "minip"`) {
+			t.Errorf("%v saved %s", command, saved)
+		}
+	}
+}
+
+func TestViewShowsATransparentStateOpaque(t *testing.T) {
+	t.Parallel()
+	state := writeFile(t, "state.json", `{"version": 1, "background": "#ff000080"}`)
+	img := noDisplay.Picture(t, "view", plainFile(t), "--serve", ":0", "--frames", "1", "--size", "90x20", "--no-overlay", "--state", state)
+	devicetest.Equal(t, img.Pix[:4], []byte{255, 0, 0, 255})
 }
 
 func TestEachOverlayHasItsPlace(t *testing.T) {

@@ -23,6 +23,12 @@ var ModeNames = func() (names []string) {
 	return names
 }()
 
+// WithPreset keeps how s crops, clips and samples.
+func WithPreset(s, preset scene.Style) scene.Style {
+	s.Mode, s.Range, s.Colors, s.Opacity, s.Unlit = preset.Mode, preset.Range, preset.Colors, preset.Opacity, preset.Unlit
+	return s
+}
+
 // volumeStyle writes what was fitted to the data, since another frame would fit otherwise.
 func volumeStyle(v *scene.Volume, s *scene.Style) object {
 	shown := v.Shown()
