@@ -19,9 +19,14 @@ import (
 
 // Layer is a [*Volume], [*Slice], [*Isosurface], [*Points], [*Mesh], [*Lines] or [*Image].
 type Layer interface {
+	// Name is what a viewer calls the layer; by default its kind, such as "volume".
 	Name() string
+	// SetName changes the name, which need not be unique.
 	SetName(name string)
+	// Visible is true until SetVisible says otherwise.
 	Visible() bool
+	// SetVisible shows or hides the layer, and with a volume its slices. A hidden
+	// layer still takes updates and counts in [Scene.Bounds].
 	SetVisible(visible bool)
 	// Legend appends the colours that stand for values to buffer, and gives the
 	// values at their ends. It appends none if the colours mean nothing.
@@ -85,18 +90,7 @@ type member struct {
 	closed bool
 }
 
-// Name is what a viewer calls the layer; by default its kind, such as "volume".
-func (m *member) Name() string { return cmp.Or(m.name, m.kind) }
-
-// SetName changes the name, which need not be unique.
-func (m *member) SetName(name string) { m.name = name }
-
-// Visible is true until SetVisible says otherwise.
-func (m *member) Visible() bool { return !m.hidden }
-
-// SetVisible shows or hides the layer, and with a volume its slices. A hidden
-// layer still takes updates and counts in [Scene.Bounds].
-func (m *member) SetVisible(visible bool) { m.hidden = !visible }
+func (m *member) label() string { return cmp.Or(m.name, m.kind) }
 
 func (m *member) check() error {
 	switch {
