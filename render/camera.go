@@ -30,7 +30,10 @@ type Camera struct {
 	Bounds Bounds
 }
 
-const defaultFOV = 30 * math.Pi / 180
+const (
+	defaultFOV = 30 * math.Pi / 180
+	shortest   = 1e-30 // distance whose projection fits float32
+)
 
 var axisX, axisY, axisZ = mgl64.Vec3{1, 0, 0}, mgl64.Vec3{0, 1, 0}, mgl64.Vec3{0, 0, 1}
 
@@ -104,7 +107,7 @@ func (c *Camera) Zoom(factor float32) {
 	if !(factor > 0) {
 		return
 	}
-	lowest, highest := 1e-30, 1e30
+	lowest, highest := shortest, 1e30
 	if _, radius := c.Bounds.sphere(); radius > 0 {
 		lowest, highest = radius*1e-5, radius*1e4
 	}
@@ -147,8 +150,8 @@ func (c *Camera) depthRange() (near, far float64) {
 		centre, radius = widen(c.Target), 100*distance
 	}
 	depth := c.eye().Sub(centre).Dot(c.rotation().Rotate(axisZ))
-	radius *= 1.01
-	if c.Ortho { // what is behind the eye shows too, so zooming cuts nothing away
+	radius = max(1.01*radius, 1e-5*math.Abs(depth)) // float32 must tell the planes apart from any distance
+	if c.Ortho {                                    // what is behind the eye shows too, so zooming cuts nothing away
 		return depth - radius, depth + radius
 	}
 	far = max(depth+radius, 1.01*distance)
@@ -164,7 +167,7 @@ func (c *Camera) eye() mgl64.Vec3 {
 
 func (c *Camera) distance() float64 {
 	if c.Distance > 0 {
-		return float64(c.Distance)
+		return max(float64(c.Distance), shortest)
 	}
 	return 1
 }

@@ -127,8 +127,10 @@ func edit(sc *scene.Scene, l scene.Layer) *layerEdit {
 		})
 	case *scene.Points:
 		return editStyle("points", l, func(s *scene.PointStyle) object {
+			// A camera must be able to back away from the points.
+			radius := checked(number(&s.Radius), func() error { return between(s.Radius, 0, 1e24) })
 			return append(coloring(l, &s.Coloring),
-				field{"shape", choice(&s.Shape, []string{"spheres", "sprites", "dots"})}, field{"radius", number(&s.Radius)}, field{"unlit", boolean(&s.Unlit)})
+				field{"shape", choice(&s.Shape, []string{"spheres", "sprites", "dots"})}, field{"radius", radius}, field{"unlit", boolean(&s.Unlit)})
 		})
 	case *scene.Mesh:
 		return editStyle("mesh", l, func(s *scene.MeshStyle) object {
