@@ -141,7 +141,7 @@ func (v *Viewer) lookAlong(axis int, sign float32) {
 
 func (v *Viewer) notifyPause() {
 	switch {
-	case v.update == nil && v.timeline.Frames < 2:
+	case !v.running():
 	case v.paused:
 		v.notify("Paused")
 	default:

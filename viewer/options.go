@@ -44,8 +44,8 @@ type Options struct {
 	// [Pointer]. The other ways to move the camera remain.
 	KeepLeftButton bool
 
-	// State is a view state's file, which the first Run shows. Width, Height,
-	// Background and Overlays come from it unless they are set.
+	// State is a view state's file, which the first Run shows. It overrides
+	// Background and Overlays, but Width and Height only where they are defaults.
 	State string
 	// Serve is an address, such as ":8080", on which browsers can watch and steer.
 	// Without a host it is on loopback, and port 0 picks a free one.
@@ -69,14 +69,18 @@ type Options struct {
 	Notices io.Writer
 	// Links is given the URL for Serve as one line, by the first Run; default [os.Stdout].
 	Links io.Writer
+
+	defaultSize [2]int // as BindFlags found it, unless -size was given
 }
 
 // BindFlags defines -frames, -o, -size, -state, -serve and -window, which set
 // o's fields when flags is parsed. The present values are their defaults.
 func (o *Options) BindFlags(flags *flag.FlagSet) {
+	o.defaultSize = [2]int{o.Width, o.Height}
 	flags.IntVar(&o.Frames, "frames", o.Frames, "stop after `N` frames")
 	flags.StringVar(&o.Output, "o", o.Output, "open no window, and save the last frame as this `PNG`")
 	flags.Func("size", "the picture's size, as `WxH`", func(text string) (err error) {
+		o.defaultSize = [2]int{}
 		o.Width, o.Height, err = picture.ParseSize(text)
 		return err
 	})

@@ -65,7 +65,7 @@ func (v *Viewer) Run(update func(*Frame) error) error {
 	if err := v.begin(update); err != nil {
 		return err
 	}
-	for {
+	for v.check() == nil {
 		if err := v.handleEvents(v.patience()); err != nil {
 			return err
 		}
@@ -73,9 +73,11 @@ func (v *Viewer) Run(update func(*Frame) error) error {
 			return v.saveOnQuit()
 		}
 		if err := v.turn(); err != nil || v.opts.Frames > 0 && v.drawn == v.opts.Frames {
+			v.stopped.Store(false) // this Run was the one to stop
 			return err
 		}
 	}
+	return v.check()
 }
 
 // Stop makes the present or the next Run return, as if the user had quit. It
@@ -203,6 +205,10 @@ func (v *Viewer) advance() error {
 		v.next = now.Add(pollWait)
 		if v.opts.keepsFrame() && v.update == nil { // a timeline whose Dt is fixed
 			v.next = now.Add(time.Second / 60)
+		}
+		// A state that names layers which are yet to come waits for them.
+		if v.updates == 1 && v.startup != nil && v.setState(v.startup, v.scene) == nil {
+			v.startup = nil
 		}
 		return v.stopTiming()
 	}

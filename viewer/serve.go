@@ -65,6 +65,9 @@ func (s *server) dataChanged() {
 func (s *server) receive() {
 	if s != nil {
 		s.remote.Receive(s.obey)
+		if !s.opts.Window && s.remote.Clients() == 0 { // a page that is gone releases no button
+			s.mouse = mouse{pixel: s.mouse.pixel}
+		}
 	}
 }
 

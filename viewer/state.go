@@ -46,7 +46,7 @@ func badState(err error) error {
 
 func (v *Viewer) view() viewstate.View {
 	view := viewstate.View{
-		Size:  [2]int{v.opts.Width, v.opts.Height},
+		Size:  [2]int{cmp.Or(v.frame.Width/v.opts.Supersample, v.opts.Width), cmp.Or(v.frame.Height/v.opts.Supersample, v.opts.Height)},
 		Scale: v.surface.Scale(), Background: v.opts.Background, Overlays: uint8(v.opts.Overlays),
 		Camera: v.rig.camera, Frame: v.timeline.frame, Parameters: map[string]float32{},
 	}
@@ -96,7 +96,7 @@ func (v *Viewer) accept(view *viewstate.View) error {
 	return nil
 }
 
-// readStartup lets the State fill in the options that are not set.
+// readStartup lets the State choose the size, unless the program or -size has.
 func (v *Viewer) readStartup() (err error) {
 	o := &v.opts
 	if o.State == "" {
@@ -107,10 +107,9 @@ func (v *Viewer) readStartup() (err error) {
 		return badState(err)
 	}
 	// A page has a size of its own.
-	if o.Width == 0 && o.Height == 0 && (o.Serve == "" || o.Window) {
+	if [2]int{o.Width, o.Height} == o.defaultSize && view.Size[0] > 0 && (o.Serve == "" || o.Window) {
 		o.Width, o.Height = view.Size[0], view.Size[1]
 	}
-	o.Background, o.Overlays = cmp.Or(o.Background, view.Background), cmp.Or(o.Overlays, Overlay(view.Overlays))
 	return nil
 }
 
@@ -120,7 +119,7 @@ func (v *Viewer) applyStartup(withLayers bool) error {
 	if v.startup == nil {
 		return nil
 	}
-	state, background, overlays := v.startup, v.opts.Background, v.opts.Overlays
+	state := v.startup
 	var sc *scene.Scene
 	if withLayers {
 		sc, v.startup = v.scene, nil
@@ -128,7 +127,7 @@ func (v *Viewer) applyStartup(withLayers bool) error {
 	if err := v.setState(state, sc); err != nil {
 		return badState(fmt.Errorf("%s: %w", v.opts.State, err))
 	}
-	v.opts.Background, v.opts.Overlays, v.stale = background, overlays, withLayers || v.stale
+	v.stale = withLayers || v.stale
 	return nil
 }
 

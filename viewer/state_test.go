@@ -3,6 +3,8 @@ package viewer
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"flag"
 	"image"
 	"image/color"
 	"io"
@@ -190,6 +192,7 @@ func TestBadStatesChangeNothing(t *testing.T) {
 			`{` + goodLayer + `{"kind": "mesh"}]}`:                          "layers[1].kind: the scene has isosurface",
 			`{` + goodLayer + `{}, {"shape": "cubes"}]}`:                    "layers[2].shape",
 			`{` + goodLayer + `{}, {"radius": -1}]}`:                        "layers[2].radius",
+			`{` + goodLayer + `{}, {"radius": 3e38}]}`:                      "layers[2].radius",
 			`{` + goodLayer + `{}, {"mode": "mip"}]}`:                       `layers[2]: there is no field "mode"`,
 			`{` + goodLayer + `{}, {}, {}, {}, {}, {}]}`:                    "layers: there are 7, but the scene has 6",
 			`{"layers": [{"mode": "mip", "range": [5, 1]}]}`:                "layers[0].range",
@@ -208,6 +211,46 @@ func TestBadStatesChangeNothing(t *testing.T) {
 	})
 	refused(t, devicetest.Err(New(Options{State: "absent.json"})), fs.ErrNotExist, "absent.json")
 	refused(t, devicetest.Err(New(Options{State: writeState(t, []byte(`{"name": "other"}`))})), ErrState, "version", "state.json")
+}
+
+// A page can send these, and must not end the program with them.
+func TestExtremeStatesAreDrawn(t *testing.T) {
+	withGallery(t, Options{Overlays: ColorBar | Axes}, func(g *gallery) {
+		check(t, g.Run(nil))
+		home := devicetest.Must(g.State())
+		for _, state := range []string{
+			`{"camera": {"distance": 1e30, "fov": 179}}`, `{"camera": {"distance": 1e-45, "fov": 0.01}}`,
+			`{"camera": {"target": [1e30, -1e30, 1e30]}}`, `{"camera": {"orientation": [3e38, 3e38, 0, 0], "up": [3e38, 3e38, 0]}}`,
+			`{"camera": {"distance": 0, "fov": 0.01}, "layers": [{}, {}, {"radius": 1e24}]}`,
+		} {
+			check(t, g.SetState(home), g.SetState([]byte(state)))
+			for _, key := range []string{"o", "x", "o", "r"} {
+				if err := errors.Join(g.Run(nil), g.press(key, false), devicetest.Err(g.State())); err != nil {
+					t.Errorf("%s, at %s: %v", state, key, err)
+				}
+			}
+		}
+	})
+}
+
+func TestAStateOverridesTheProgramsDefaults(t *testing.T) {
+	state := writeState(t, []byte(`{"version": 1, "size": [30, 20], "background": "red", "overlays": []}`))
+	for size, flags := range map[image.Point][]string{{30, 20}: {"-state", state}, {90, 90}: {"-size", "90x90", "-state", state}} {
+		opts, set := Options{Width: 90, Height: 90, Background: color.White, Overlays: Axes}, flag.NewFlagSet("", flag.ContinueOnError)
+		opts.BindFlags(set)
+		check(t, set.Parse(flags))
+		withGallery(t, opts, func(g *gallery) {
+			check(t, g.Run(nil))
+			same(t, []any{g.img.Rect.Size(), g.img.At(0, 0), stateOf(g.Viewer).Overlays}, []any{size, color.NRGBA{255, 0, 0, 255}, []string{}})
+		})
+	}
+}
+
+func TestAStateNeedsNoUpdateThatChanges(t *testing.T) {
+	withGallery(t, Options{State: writeState(t, []byte(`{"version": 1, "size": [8, 8], "layers": [{"mode": "mip"}]}`))}, func(g *gallery) {
+		check(t, g.Run(func(f *Frame) error { f.Unchanged(); g.Stop(); return nil }))
+		same(t, g.volume.Style().Mode, scene.MIP)
+	})
 }
 
 func TestStatesAsPeopleTypeThem(t *testing.T) {

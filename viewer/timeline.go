@@ -88,13 +88,16 @@ func (v *Viewer) scrub(key string) error {
 	return v.seek(frame)
 }
 
+// running is whether there is anything to pause.
+func (v *Viewer) running() bool { return v.update != nil || v.timeline.Frames > 1 }
+
 // resting is whether the user has stopped time, in either way.
 func (v *Viewer) resting() bool { return v.paused || v.timeline.held }
 
 func (v *Viewer) setPaused(paused bool) {
-	v.paused, v.timeline.held = paused, false
+	v.paused, v.timeline.held = paused && v.running(), false
 	v.mouse.forget()
 }
 
 // step pauses after one more update, or frame of the timeline.
-func (v *Viewer) step() { v.paused, v.stepping = true, true }
+func (v *Viewer) step() { v.paused, v.stepping = v.running(), v.running() }

@@ -59,7 +59,7 @@ func (s *server) info() object {
 		layers = append(layers, facts)
 	}
 	return object{
-		"paused": s.resting(), "running": s.update != nil || s.timeline.Frames > 1, "frames": s.timeline.Frames,
+		"paused": s.resting(), "running": s.running(), "frames": s.timeline.Frames,
 		"fixedSize": s.fixedSize(), "status": s.hud.status, "selected": max(slices.Index(listed, s.selected()), 0),
 		"sliders": sliders, "layers": layers,
 	}

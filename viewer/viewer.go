@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/atomicfile"
+	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-cugl/cugl/scene"
@@ -101,26 +102,27 @@ func (v *Viewer) check() error {
 }
 
 // Device is where kernels run.
-func (v *Viewer) Device() *cudamem.Device { return v.context.Device() }
+func (v *Viewer) Device() *cudamem.Device { return zero.IfNil(v).context.Device() }
 
 // Context is for registering and mapping the program's own OpenGL objects.
-func (v *Viewer) Context() *interop.Context { return v.context }
+func (v *Viewer) Context() *interop.Context { return zero.IfNil(v).context }
 
 // Stream is every frame's stream, for work before the first.
-func (v *Viewer) Stream() *cudamem.Stream { return v.stream }
+func (v *Viewer) Stream() *cudamem.Stream { return zero.IfNil(v).stream }
 
 // Scene holds the layers that each frame draws.
-func (v *Viewer) Scene() *scene.Scene { return v.scene }
+func (v *Viewer) Scene() *scene.Scene { return zero.IfNil(v).scene }
 
 // Camera may be changed at any time. It starts at a three-quarter view with +z
 // up, or as [Options.Flat] says. Whenever its Distance is 0, as at first, the next
 // frame that has something to show aims it so that this fills the picture.
-func (v *Viewer) Camera() *render.Camera { return &v.rig.camera }
+func (v *Viewer) Camera() *render.Camera { return &zero.IfNil(v).rig.camera }
 
 // AddGeometry has draw called in every frame, also while paused, to draw with
 // OpenGL after the clear and before the scene. The depth that it writes hides
 // what lies behind. bounds encloses it, for the camera.
 func (v *Viewer) AddGeometry(bounds render.Bounds, draw func(*Frame) error) {
+	v = zero.IfNil(v)
 	v.rig.geometry = union(v.rig.geometry, bounds)
 	if draw != nil {
 		v.geometry = append(v.geometry, draw)
@@ -139,12 +141,15 @@ func (v *Viewer) SetTitle(title string) error {
 
 // SetStatus shows a line in the window and the page until it is replaced. Saved
 // pictures do not have it.
-func (v *Viewer) SetStatus(text string) { v.setCaption(&v.hud.status, text) }
+func (v *Viewer) SetStatus(text string) {
+	v = zero.IfNil(v)
+	v.setCaption(&v.hud.status, text)
+}
 
 // OnDrop has open called, between frames, with a file that is dropped on the
 // window. An error from it is shown there. The viewer itself takes a .json file,
 // as a view state.
-func (v *Viewer) OnDrop(open func(path string) error) { v.onDrop = open }
+func (v *Viewer) OnDrop(open func(path string) error) { zero.IfNil(v).onDrop = open }
 
 // Close frees the viewer and all that was made on its device and contexts.
 // Closing again does nothing.
