@@ -73,7 +73,7 @@ func TestProjectionLeavesOnlyTheEddy(t *testing.T) {
 func TestDragPushesAndStopsTheJets(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, _ *cudamem.Device, s *cudamem.Stream) {
 		water := newFluid(s, cudamem.Size{W: columns, H: rows}, 1)
-		var hand stirrer
+		hand := stirrer{jetSpeed: 480}
 		drag := viewer.Pointer{Down: true, World: mgl32.Vec2{120.5, 70.5}, WorldMotion: mgl32.Vec2{20, 0}}
 		moving := func(f viewer.Frame) (cells int, onStroke mgl32.Vec2) {
 			devicetest.Check(t, water.velocity.Fill(s, mgl32.Vec2{}), hand.stir(water, &f))
