@@ -96,13 +96,6 @@ func (p *passes) resolveDepth(viewport image.Rectangle, format uint32) {
 		gl.DrawBuffer(gl.NONE)
 	}
 	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, r.framebuffer)
-	p.blit(viewport, gl.DEPTH_BUFFER_BIT)
+	p.gl.Blit(viewport, gl.DEPTH_BUFFER_BIT)
 }
 
-// blit copies the read framebuffer's viewport to the draw framebuffer's corner.
-func (p *passes) blit(viewport image.Rectangle, buffers uint32) {
-	defer p.gl.PlainRaster().Restore()
-	gl.Disable(gl.SCISSOR_TEST)
-	gl.BlitFramebuffer(int32(viewport.Min.X), int32(viewport.Min.Y), int32(viewport.Max.X), int32(viewport.Max.Y),
-		0, 0, int32(viewport.Dx()), int32(viewport.Dy()), buffers, gl.NEAREST)
-}

@@ -141,7 +141,7 @@ func (l *Lines) trace(stream *cudamem.Stream, kernel string, field core.Region, 
 		t.seeds = triplesOf(points)
 	}
 	// Each thread is a long chain of dependent loads, so small blocks spread them best.
-	if err := launchBuiltin(stream, flow.Module, kernel, core.Over(int(t.count)).Block(32), b.view(), field, points, t); err != nil {
+	if err := inner(stream).LaunchBuiltin(flow.Module, kernel, core.Over(int(t.count)).Block(32), b.view(), field, points, t); err != nil {
 		return err
 	}
 	l.strip, l.arrows = int(t.vertices), kernel == "arrows"

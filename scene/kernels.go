@@ -1,7 +1,6 @@
 package scene
 
 import (
-	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/builtin"
 	"github.com/go-cugl/cugl/internal/builtin/raycast"
 	"github.com/go-cugl/cugl/internal/builtin/voxels"
@@ -46,19 +45,6 @@ func loadKernels(d *core.Device, source *builtin.Module, wanted map[string]**cor
 		}
 	}
 	return nil
-}
-
-// launchBuiltin loads the kernel's module the first time it is wanted.
-func launchBuiltin(stream *cudamem.Stream, source *builtin.Module, name string, grid core.Grid, args ...any) error {
-	module, err := inner(stream).Device().Builtin(source)
-	if err != nil {
-		return err
-	}
-	kernel, err := module.Kernel(name)
-	if err != nil {
-		return err
-	}
-	return kernel.Launch(inner(stream), grid, args...)
 }
 
 func int3(v [3]int) [3]int32 { return [3]int32{int32(v[0]), int32(v[1]), int32(v[2])} }

@@ -42,7 +42,7 @@ func (p *picker) launch(kernel string, sampler cudamem.Sampler, points []mgl32.V
 	if err := inner(p.stream).Copy(device, host); err != nil {
 		return err
 	}
-	if err := launchBuiltin(p.stream, probe.Module, kernel, core.Over(len(points)), device, int32(len(points)), sampler); err != nil {
+	if err := inner(p.stream).LaunchBuiltin(probe.Module, kernel, core.Over(len(points)), device, int32(len(points)), sampler); err != nil {
 		return err
 	}
 	return inner(p.stream).Copy(host, device)

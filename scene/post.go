@@ -52,8 +52,8 @@ func (s *Scene) postProcess(f *frame) (err error) {
 	if err := errors.Join(p.rendered.Resize(size), s.picture.Resize(size)); err != nil {
 		return err
 	}
-	if err := s.passes.copyColor(f.viewport, p.framebuffer, p.rendered.GL()); err != nil {
-		return err
+	if !s.passes.gl.CopyColor(f.viewport, p.framebuffer, p.rendered.GL()) {
+		return fmt.Errorf("%w: a post-process needs a colour buffer to read", render.ErrFramebuffer)
 	}
 	err = s.context.Map(f.stream, func(m interop.Mapping) error {
 		s.writing = true
@@ -66,21 +66,6 @@ func (s *Scene) postProcess(f *frame) (err error) {
 	defer s.passes.gl.PlainRaster().Restore()
 	s.passes.maskOtherBuffers()
 	return s.passes.drawRectangle(picturePass, &f.frustum, image.Rectangle{Max: f.viewport.Size()}, s.picture.GL())
-}
-
-// copyColor resolves the viewport of the first draw buffer into a texture of its size.
-func (p *passes) copyColor(viewport image.Rectangle, framebuffer, texture uint32) error {
-	drawn := uint32(p.gl.Int(gl.DRAW_BUFFER0))
-	if drawn == gl.NONE {
-		return fmt.Errorf("%w: a post-process needs a colour buffer to read", render.ErrFramebuffer)
-	}
-	defer p.gl.BindFramebuffer(gl.READ_FRAMEBUFFER, uint32(p.gl.Int(gl.DRAW_FRAMEBUFFER_BINDING))).Restore()
-	defer gl.ReadBuffer(uint32(p.gl.Int(gl.READ_BUFFER)))
-	gl.ReadBuffer(drawn)
-	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, framebuffer)
-	gl.FramebufferTexture2D(gl.DRAW_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0)
-	p.blit(viewport, gl.COLOR_BUFFER_BIT)
-	return nil
 }
 
 func (p *postProcess) close(passes *passes) error {

@@ -192,5 +192,5 @@ func (c *columns) launch(stream *cudamem.Stream, name string, grid core.Grid, mo
 }
 
 func launchVertexKernel(stream *cudamem.Stream, name string, grid core.Grid, args ...any) error {
-	return launchBuiltin(stream, vertices.Module, name, grid, args...)
+	return inner(stream).LaunchBuiltin(vertices.Module, name, grid, args...)
 }

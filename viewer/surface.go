@@ -81,12 +81,9 @@ func (s *onScreen) keep(width, height int) error {
 	if err != nil {
 		return err
 	}
-	defer context.PlainRaster().Restore()
 	defer context.BindFramebuffer(gl.READ_FRAMEBUFFER, 0).Restore()
 	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, s.kept.GL())
-	gl.Disable(gl.SCISSOR_TEST)
-	w, h := int32(width), int32(height)
-	gl.BlitFramebuffer(0, 0, w, h, 0, 0, w, h, gl.COLOR_BUFFER_BIT, gl.NEAREST)
+	context.Blit(image.Rect(0, 0, width, height), gl.COLOR_BUFFER_BIT)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package remote
 import (
 	"errors"
 	"fmt"
+	"image"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
@@ -68,8 +69,8 @@ func (f *Feed) Capture(width, height int) error {
 	if err := f.texture.Resize(cudamem.Size{W: width, H: height}); err != nil {
 		return failed("capture", err)
 	}
-	if err := f.resolve(int32(width), int32(height)); err != nil {
-		return failed("capture", err)
+	if !f.gl.CopyColor(image.Rect(0, 0, width, height), f.framebuffer, f.texture.GL()) {
+		return failed("capture", fmt.Errorf("%w: bind a framebuffer that has a colour buffer", render.ErrFramebuffer))
 	}
 	f.fresh = true
 	f.server.mu.Lock()
@@ -77,23 +78,6 @@ func (f *Feed) Capture(width, height int) error {
 	for _, c := range f.server.clients {
 		c.seq.captured = c.seq.handled
 	}
-	return nil
-}
-
-// resolve copies the first draw buffer into the texture.
-func (f *Feed) resolve(width, height int32) error {
-	drawn := uint32(f.gl.Int(gl.DRAW_BUFFER0))
-	if drawn == gl.NONE || gl.CheckFramebufferStatus(gl.DRAW_FRAMEBUFFER) != gl.FRAMEBUFFER_COMPLETE {
-		return fmt.Errorf("%w: bind a framebuffer that has a colour buffer", render.ErrFramebuffer)
-	}
-	defer f.gl.PlainRaster().Restore()
-	gl.Disable(gl.SCISSOR_TEST)
-	defer f.gl.BindFramebuffer(gl.READ_FRAMEBUFFER, uint32(f.gl.Int(gl.DRAW_FRAMEBUFFER_BINDING))).Restore()
-	defer gl.ReadBuffer(uint32(f.gl.Int(gl.READ_BUFFER)))
-	gl.ReadBuffer(drawn)
-	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, f.framebuffer)
-	gl.FramebufferTexture2D(gl.DRAW_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, f.texture.GL(), 0)
-	gl.BlitFramebuffer(0, 0, width, height, 0, 0, width, height, gl.COLOR_BUFFER_BIT, gl.NEAREST)
 	return nil
 }
 

@@ -74,13 +74,5 @@ func (s *scratch[T]) resize(d *cudamem.Device, n int) (err error) {
 func (s *scratch[T]) close() error { return s.buffer.Close() }
 
 func launch(stream *cudamem.Stream, name string, grid core.Grid, args ...any) error {
-	module, err := (*core.Device)(stream.Device()).Builtin(encode.Module)
-	if err != nil {
-		return err
-	}
-	kernel, err := module.Kernel(name)
-	if err != nil {
-		return err
-	}
-	return kernel.Launch((*core.Stream)(stream), grid, args...)
+	return (*core.Stream)(stream).LaunchBuiltin(encode.Module, name, grid, args...)
 }
