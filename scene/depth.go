@@ -98,4 +98,3 @@ func (p *passes) resolveDepth(viewport image.Rectangle, format uint32) {
 	gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, r.framebuffer)
 	p.gl.Blit(viewport, gl.DEPTH_BUFFER_BIT)
 }
-
