@@ -1,0 +1,150 @@
+package embedded
+
+import (
+	"cmp"
+	"errors"
+	"image"
+	"math"
+
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/go-cugl/cugl/internal/zero"
+	"github.com/go-cugl/cugl/render"
+	"github.com/go-cugl/cugl/scene"
+	"github.com/go-cugl/cugl/viewer/internal/control"
+)
+
+// Framing says how the camera is fitted, whenever its Distance is 0. The zero value
+// fills the picture with the box around the layers.
+type Framing struct {
+	// Visible fills it with what can be seen in that box, which takes a few small extra draws.
+	// It does not apply while there are updates or a timeline that plays, nor with the [Box] overlay.
+	Visible bool
+	// Turning keeps all of it in the picture through a whole orbit about the camera's Up.
+	Turning bool
+	// Zoom then magnifies; default 1.
+	Zoom float32
+}
+
+// Framing may be changed at any time, and counts from the next fit.
+func (v *Viewer) Framing() *Framing { return (*Framing)(zero.IfNil(v).control.Framing()) }
+
+// fitVisible aims the camera at what is visible, if that is due.
+func (v *Viewer) fitVisible() (err error) {
+	p := v.paneOf(control.Whole)
+	if p == nil || v.shows(Box) || !v.control.WantsHull() {
+		return nil
+	}
+	side := min(max(min(p.area.Dx(), p.area.Dy())/v.opts.Supersample/2, 64), 400)
+	s := silhouettes{Viewer: v, side: side, camera: p.camera}
+	if s.target, err = render.NewFramebuffer(render.FramebufferOptions{Width: side, Height: side, Depth: render.Depth24}); err != nil {
+		return err
+	}
+	var hull []mgl64.Vec3
+	if s.view, err = v.scene.NewView(); err == nil {
+		err = v.plainly(func() (err error) { hull, err = s.hull(); return err })
+	}
+	if err = errors.Join(err, s.view.Close(), s.target.Close()); err == nil {
+		v.control.FitHull(hull)
+		v.aim()
+	}
+	return err
+}
+
+// silhouettes finds what is visible, whatever kind of layer draws it, from
+// parallel views along the camera's three axes.
+type silhouettes struct {
+	*Viewer
+	camera render.Camera
+	side   int // of each view, in pixels
+	target *render.Framebuffer
+	view   *scene.View
+}
+
+// hull looks at the whole scene, and again more closely if it found something small.
+func (s *silhouettes) hull() ([]mgl64.Vec3, error) {
+	low, high := s.camera.Bounds.Exact()
+	radius := high.Sub(low).Len() / 2
+	points, err := s.carve(low.Add(high).Mul(0.5), radius)
+	if len(points) == 0 {
+		return nil, err
+	}
+	low, high = points[0], points[0]
+	for _, p := range points {
+		for i := range p {
+			low[i], high[i] = min(low[i], p[i]), max(high[i], p[i])
+		}
+	}
+	slack := 4 * radius / float64(s.side) // two pixels
+	if closer := high.Sub(low).Len()/2 + slack; closer < radius/2 {
+		return s.carve(low.Add(high).Mul(0.5), closer)
+	}
+	return points, nil
+}
+
+// span is some pixels along an axis: none if its end is 0.
+type span struct{ first, end int }
+
+func (s span) with(pixel int) span {
+	if s.end == 0 {
+		return span{pixel, pixel + 1}
+	}
+	return span{min(s.first, pixel), max(s.end, pixel+1)}
+}
+
+// carve gives the nearest and farthest place that may be filled behind each pixel of the front view.
+func (s *silhouettes) carve(middle mgl64.Vec3, radius float64) (points []mgl64.Vec3, err error) {
+	toEye := s.camera.ExactView().Mat3()
+	right, up, back := toEye.Rows()
+	depths := [2][]span{make([]span, s.side), make([]span, s.side)} // by column, and by row
+	var all span
+	for i, axis := range [...]mgl64.Vec3{right, up} {
+		if err := s.draw(middle, radius, axis, back, func(at, z int) { depths[i][at], all = depths[i][at].with(z), all.with(z) }); err != nil {
+			return nil, err
+		}
+	}
+	if all.end == 0 {
+		if all, err = s.flatDepth(middle, radius); err != nil {
+			return nil, err
+		}
+	}
+	place := func(pixel float64) float64 { return (2*pixel/float64(s.side) - 1) * radius }
+	err = s.draw(middle, radius, right, up, func(x, y int) {
+		column, row := cmp.Or(depths[0][x], all), cmp.Or(depths[1][y], all) // a plane may be edge on
+		for _, z := range [...]int{max(column.first, row.first), min(column.end, row.end)} {
+			points = append(points, middle.Add(toEye.Transpose().Mul3x1(mgl64.Vec3{place(float64(x) + 0.5), place(float64(y) + 0.5), place(float64(z))})))
+		}
+	})
+	return points, err
+}
+
+// flatDepth is for planes that face the camera, which show from the side only at a slant.
+func (s *silhouettes) flatDepth(middle mgl64.Vec3, radius float64) (span, error) {
+	right, up, back := s.camera.ExactView().Mat3().Rows()
+	var level, slanted span
+	err := cmp.Or(
+		s.draw(middle, radius, right, up, func(_, y int) { level = level.with(y) }),
+		s.draw(middle, radius, right, up.Add(back).Normalize(), func(_, y int) { slanted = slanted.with(y) }))
+	depth := func(level, slanted int) int { return int(math.Sqrt2*float64(slanted-s.side/2)) - level + s.side }
+	a, b := depth(level.first, slanted.first), depth(level.end, slanted.end)
+	return span{min(a, b), max(a, b) + 1}, err
+}
+
+// draw calls covered with each pixel that shows anything, counted along two directions.
+func (s *silhouettes) draw(middle mgl64.Vec3, radius float64, right, up mgl64.Vec3, covered func(x, y int)) error {
+	const faintest = 6 // of 255
+	toEye := mgl64.Mat3FromRows(right, up, right.Cross(up)).Mat4().Mul4(mgl64.Translate3D(-middle[0], -middle[1], -middle[2]))
+	r := float32(radius)
+	pane := scene.Pane{View: s.view, Viewport: image.Rect(0, 0, s.side, s.side), Camera: toEye, Projection: mgl32.Ortho(-r, r, -r, r, -2*r, 2*r)}
+	if err := cmp.Or(s.target.Bind(), s.target.Clear(mgl32.Vec4{}), s.scene.DrawPanes(s.stream, pane)); err != nil {
+		return err
+	}
+	img, err := s.target.ReadImage()
+	for i := 0; err == nil && i < s.side*s.side; i++ {
+		if c := img.Pix[4*i:]; max(c[0], c[1], c[2], c[3]) >= faintest {
+			covered(i%s.side, s.side-1-i/s.side)
+		}
+	}
+	return err
+}
