@@ -49,7 +49,14 @@ func (b *Buffer) PickDots(s *space.Sight, toWorld mgl64.Mat4, c *Columns) (Pick,
 
 // PickSpheres takes their radius in the world.
 func (b *Buffer) PickSpheres(s *space.Sight, toWorld mgl64.Mat4, radius float64) (Pick, error) {
-	// They are round in eye space.
+	sight, unit := b.roundSight(s, toWorld, radius)
+	sight.Shape = vertices.ShapeSpheres
+	c := b.Columns()
+	return b.pick(s.Stream, &c, core.Region{}, b.Count, sight, unit)
+}
+
+// roundSight measures across the line and along it in one unit, for shapes that are round in eye space.
+func (b *Buffer) roundSight(s *space.Sight, toWorld mgl64.Mat4, radius float64) (_ vertices.Sight, unit float64) {
 	forward := s.View.Mul4x1(s.Direction.Vec4(0)).Vec3()
 	stretch, toEye := forward.Len(), s.View.Mul4(b.Placed(toWorld))
 	forward = forward.Normalize()
@@ -59,12 +66,11 @@ func (b *Buffer) PickSpheres(s *space.Sight, toWorld mgl64.Mat4, radius float64)
 		return narrow4(toEye.Transpose().Mul4x1(eye).Mul(1 / (unit * stretch)))
 	}
 	along := func(axis mgl64.Vec3) mgl32.Vec4 { return row(axis.Vec4(-axis.Dot(origin))) }
-	c := b.Columns()
-	return b.pick(s.Stream, &c, core.Region{}, b.Count, vertices.Sight{
+	return vertices.Sight{
 		X: along(right), Y: along(right.Cross(forward)), Distance: along(forward), Limit: limit(s, unit),
-		W:     row(s.Projection.Row(3).Mul(0.75 * s.PixelSize() * float64(s.Grain))), // as in point.vert
-		Shape: vertices.ShapeSpheres, Radius: float32(radius * s.Scale() / (unit * stretch)),
-	}, unit)
+		W:      row(s.Projection.Row(3).Mul(0.75 * s.PixelSize() * float64(s.Grain))), // as in point.vert
+		Radius: float32(radius * s.Scale() / (unit * stretch)),
+	}, unit
 }
 
 // PickLines takes the vertices in each strip, and the width in pixels.
