@@ -3,6 +3,7 @@ package scene
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/go-cugl/cugl/cudamem"
@@ -10,23 +11,26 @@ import (
 	"github.com/go-cugl/cugl/scene/internal/geometry"
 	"github.com/go-cugl/cugl/scene/internal/source"
 	"github.com/go-cugl/cugl/scene/internal/space"
+	"github.com/go-gl/mathgl/mgl64"
 )
 
-// Seeds is where arrows stand or streamlines start, in a field's voxel indices.
+// Seeds is where arrows stand or streamlines start, in the units of the field's [Grid].
 type Seeds struct {
-	// Points has 3 or 4 float32 or float64 in an element. If nil, the seeds are a
-	// grid that is centred in the field.
+	// Points has 3 or 4 float32 or float64 in an element, or 2 for a place in the
+	// plane of the first voxels. If nil, the seeds are evenly spaced and centred in the field.
 	Points cudamem.Memory
-	// Spacing is the grid's, in voxels. It defaults to 1/12 of the field's longest side.
+	// Spacing is how far apart those are. It defaults to 1/12 of the field's longest side.
 	Spacing float32
 }
 
 // Arrows describes an arrow for each seed, which is its middle.
 type Arrows struct {
 	Seeds Seeds
-	// Scale is an arrow's length, in voxels, for each unit of speed. If zero,
+	// Scale is an arrow's length for each unit of speed. If zero,
 	// every arrow is 0.8 of the seeds' Spacing long.
 	Scale float32
+	// Grid places the voxels. Vectors, seeds and lengths are then in its units, along x, y and z.
+	Grid Grid
 }
 
 // Streamlines describes a curve from each seed that follows the field, by
@@ -34,74 +38,116 @@ type Arrows struct {
 // NaN, and where the flow stops.
 type Streamlines struct {
 	Seeds Seeds
-	Step  float32 // in voxels; default 0.5; negative goes upstream
+	Step  float32 // a length, by default half of a voxel's shortest side; negative goes upstream
 	Steps int     // default 128
+	Grid  Grid    // as for [Arrows]
 }
 
 // UpdateArrows replaces the lines with arrows along a vector field, coloured by
 // speed. It reads the field in stream order, as [Lines.Update] does vertices.
 //
-// The field is a box, or a plane, with 3 or 4 float32 or float64 in a voxel;
-// pitched, a sub-box or a struct's field will do. Its components lie along its
-// index axes, and it is interpolated linearly.
+// The field is a box, or a plane, with 3 or 4 float32 or float64 in a voxel, or 2
+// for x and y alone; pitched, a sub-box or a struct's field will do. It is interpolated linearly.
 func (l *Lines) UpdateArrows(stream *cudamem.Stream, field cudamem.Memory, opts Arrows) error {
-	return failed("update arrows", l.trace(stream, true, core.RegionOf(field), opts.Seeds, opts.Scale, 2))
+	f := geometry.Flow{Field: core.RegionOf(field), Arrows: true, Scale: float64(opts.Scale)}
+	return failed("update arrows", l.trace(stream, &f, &opts.Grid, opts.Seeds, 2))
 }
 
 // UpdateStreamlines is [Lines.UpdateArrows] for streamlines.
 func (l *Lines) UpdateStreamlines(stream *cudamem.Stream, field cudamem.Memory, opts Streamlines) error {
-	return failed("update streamlines",
-		l.trace(stream, false, core.RegionOf(field), opts.Seeds, cmp.Or(opts.Step, 0.5), cmp.Or(opts.Steps, 128)))
+	f := geometry.Flow{Field: core.RegionOf(field), Scale: float64(opts.Step)}
+	return failed("update streamlines", l.trace(stream, &f, &opts.Grid, opts.Seeds, cmp.Or(opts.Steps, 128)))
+}
+
+// checkVectors names the memory in its errors.
+func checkVectors(name string, r core.Region) error {
+	if err := r.Err(); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if !geometry.IsVector(r.Element()) {
+		return fmt.Errorf("%w: %s holds %s and needs 2, 3 or 4 float32 or float64", cudamem.ErrElement, name, r.Element().Name)
+	}
+	return nil
 }
 
 func checkField(field core.Region) error {
-	switch err := field.Err(); {
+	switch err := checkVectors("the field", field); {
 	case err != nil:
 		return err
-	case !geometry.IsPosition(field.Element()):
-		return fmt.Errorf("%w: the field holds %s and needs 3 or 4 float32 or float64", cudamem.ErrElement, field.Element().Name)
 	case field.Len() > 0 && field.Size()[1] == 0:
 		return fmt.Errorf("%w: the field is one-dimensional; Reshape gives it its size", cudamem.ErrSize)
 	}
 	return nil
 }
 
-// plan lays out the strips in a field.
-func (s Seeds) plan(field core.Region, segments int) (f geometry.Flow, err error) {
-	if !space.Finite(s.Spacing) || s.Spacing < 0 || segments < 0 {
-		return f, fmt.Errorf("%w: Spacing and Steps must be finite and not negative", cudamem.ErrInvalid)
+// checkPairs refuses two components where they could be the plane's own or else x and y.
+func checkPairs(f *geometry.Flow) error {
+	isPairs := func(r core.Region) bool { return r.Len() > 0 && r.Element().Channels == 2 }
+	level := func(axis int) bool {
+		step := f.Voxels.ToWorld.Col(axis)
+		return math.Abs(step.Z()) <= 1e-6*step.Len()
 	}
-	parts, listed, err := (&Vertices{Positions: s.Points}).regions()
-	if err != nil {
-		return f, fmt.Errorf("seeds: %w", err)
+	if (isPairs(f.Field) || isPairs(f.Seeds)) && (!level(0) || !level(1)) {
+		return fmt.Errorf("%w: two components are x and y, but the Grid's rows or columns leave that plane; give three, or tilt the layer with its Model",
+			cudamem.ErrElement)
 	}
-	size, count := source.Extent(field), float64(listed)
-	f = geometry.Flow{Field: field, Seeds: parts[0], Spacing: cmp.Or(s.Spacing, max(float32(slices.Max(size[:]))/12, 1))}
-	if s.Points == nil {
-		count = 1
-		for axis, n := range size {
-			f.Grid[axis] = int(min(max(float64(n)/float64(f.Spacing)+1e-3, 1), maxLineVertices))
-			count *= float64(f.Grid[axis])
-		}
-	}
-	if max(count, 1)*(float64(segments)+1) > maxLineVertices {
-		return f, errTooManyLines
-	}
-	f.Count, f.Strip = int(count), segments+1
-	return f, nil
+	return nil
 }
 
-func (l *Lines) trace(stream *cudamem.Stream, arrows bool, field core.Region, seeds Seeds, scale float32, segments int) error {
-	if err := cmp.Or(l.check(), checkField(field)); err != nil {
+// voxelSides also gives the shortest along which the field has more than one voxel.
+func voxelSides(f *geometry.Flow) (sides mgl64.Vec3, shortest float64) {
+	for axis, n := range source.Extent(f.Field) {
+		if sides[axis] = f.Voxels.ToWorld.Col(axis).Len(); n > 1 {
+			shortest = min(cmp.Or(shortest, sides[axis]), sides[axis])
+		}
+	}
+	return sides, cmp.Or(shortest, sides[0])
+}
+
+// plan lays out the strips in a field that has been placed.
+func (s Seeds) plan(f *geometry.Flow, segments int) error {
+	if !space.Finite(s.Spacing) || s.Spacing < 0 || segments < 0 {
+		return fmt.Errorf("%w: Spacing and Steps must be finite and not negative", cudamem.ErrInvalid)
+	}
+	lengths, shortest := voxelSides(f)
+	for axis, n := range source.Extent(f.Field) {
+		lengths[axis] *= float64(n) * float64(space.Flag(n > 1)) // a plane has one layer of seeds, however thick it is
+	}
+	f.Spacing = cmp.Or(float64(s.Spacing), max(slices.Max(lengths[:])/12, shortest))
+	count := 1.0
+	if s.Points == nil {
+		for axis, length := range lengths {
+			f.Grid[axis] = int(min(max(length/f.Spacing+1e-3, 1), maxLineVertices))
+			count *= float64(f.Grid[axis])
+		}
+	} else {
+		f.Seeds = core.RegionOf(s.Points)
+		if err := checkVectors("Seeds.Points", f.Seeds); err != nil {
+			return err
+		}
+		count = float64(f.Seeds.Len())
+	}
+	if max(count, 1)*(float64(segments)+1) > maxLineVertices {
+		return errTooManyLines
+	}
+	f.Count, f.Strip = int(count), segments+1
+	return checkPairs(f)
+}
+
+func (l *Lines) trace(stream *cudamem.Stream, f *geometry.Flow, grid *Grid, seeds Seeds, segments int) (err error) {
+	f.Voxels, err = grid.placement()
+	if err = cmp.Or(l.check(), checkField(f.Field), err); err != nil {
 		return err
 	}
-	if !space.Finite(scale) {
+	if !space.Finite(f.Scale) {
 		return fmt.Errorf("%w: Scale and Step must be finite", cudamem.ErrInvalid)
 	}
-	f, err := seeds.plan(field, segments)
-	if err != nil {
+	if _, shortest := voxelSides(f); !f.Arrows {
+		f.Scale = cmp.Or(f.Scale, shortest/2)
+	}
+	if err := seeds.plan(f, segments); err != nil {
 		return err
 	}
-	f.Arrows, f.Scale, l.strip, l.arrows = arrows, scale, f.Strip, arrows
+	l.strip, l.arrows = f.Strip, f.Arrows
 	return l.vertices.Trace(stream, f)
 }

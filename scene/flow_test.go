@@ -16,7 +16,8 @@ import (
 )
 
 func TestFlow(t *testing.T) {
-	each(t, rotationGivesCircles, streamlinesStop, arrowsPointAlongTheField, arrowsHaveHeads, flowAllocatesNothing)
+	each(t, rotationGivesCircles, streamlinesStop, arrowsPointAlongTheField, arrowsHaveHeads, flowAllocatesNothing,
+		circlesAreRoundOnAnyGrid, planesTakeTwoComponents)
 }
 
 var flowSize = cudamem.Size{W: 24, H: 20, D: 6}
@@ -165,4 +166,84 @@ func flowAllocatesNothing(r *rig) {
 	}
 	ok(frame())
 	devicetest.NoAllocations(r, frame)
+}
+
+// worldRotation turns about an axis through a centre, at one radian in unit time.
+func worldRotation(size cudamem.Size, affine mgl64.Mat4, centre, axis mgl64.Vec3) []mgl64.Vec3 {
+	return tabulate(size, func(x, y, z int) mgl64.Vec3 {
+		return axis.Cross(affine.Mul4x1(mgl64.Vec4{float64(x), float64(y), float64(z), 1}).Vec3().Sub(centre))
+	})
+}
+
+// inWorld gives a vertex's place.
+func inWorld(l *Lines, v mgl32.Vec4) mgl64.Vec3 {
+	return mgl64.TransformCoordinate(widen3(v.Vec3()), l.vertices.Placed(l.place.ToWorld))
+}
+
+func circlesAreRoundOnAnyGrid(r *rig) {
+	size, axis := cudamem.Size{W: 30, H: 20, D: 12}, mgl64.Vec3{0, 0.6, 0.8}
+	uneven := mgl64.Scale3D(0.5, -1, 2)
+	sheared := mgl64.HomogRotate3D(0.7, mgl64.Vec3{1, 2, 2}.Normalize()).Mul4(mgl64.ShearX3D(0.3, 0.2)).Mul4(uneven)
+	far := mgl64.Vec3{654321.987, 5400000.3, -1e4}
+	for name, c := range map[string]struct {
+		grid   Grid
+		affine mgl64.Mat4
+		unit   float64
+	}{
+		"uneven":     {Grid{Spacing: mgl64.Vec3{0.5, -1, 2}}, uneven, 1},
+		"sheared":    {Grid{Affine: sheared}, sheared, 1},
+		"far":        {Grid{Origin: far, Spacing: mgl64.Vec3{0.5, -1, 2}}, mgl64.Translate3D(far.Elem()).Mul4(uneven), 1},
+		"nanometres": {Grid{Spacing: mgl64.Vec3{0.5e-9, -1e-9, 2e-9}}, mgl64.Scale3D(1e-9, 1e-9, 1e-9).Mul4(uneven), 1e-9},
+	} {
+		centre, start := mgl64.TransformCoordinate(mgl64.Vec3{14.5, 9.5, 5.5}, c.affine), mgl64.Vec3{4 * c.unit, 0, 0}
+		field := cudamem.Host(worldRotation(size, c.affine, centre, axis)).Reshape(size)
+		l := must(r.scene.AddLines(LinesOptions{}))
+		ok(l.UpdateStreamlines(r.stream, field, Streamlines{
+			Grid: c.grid, Seeds: Seeds{Points: cudamem.Host([]mgl64.Vec3{centre.Add(start)})}, Step: float32(c.unit / 4),
+		}))
+		strip, worst := r.strips(l)[0], 0.0
+		for k, v := range strip {
+			want := centre.Add(mgl64.QuatRotate(float64(k)/16, axis).Rotate(start))
+			worst = max(worst, inWorld(l, v).Sub(want).Len(), math.Abs(float64(v[3])-4*c.unit))
+		}
+		r.near(name+": the vertex count", float64(len(strip)), 129, 0)
+		r.near(name+": the worst miss in position or speed", worst/c.unit, 0, 0.002)
+		volume := must(r.scene.AddVolume(VolumeOptions{Size: size, Model: narrow(c.affine)}))
+		ok(l.UpdateArrows(r.stream, field, Arrows{Grid: volume.Grid()}))
+		got, _ := l.Bounds()
+		want, _ := volume.Bounds()
+		r.near(name+": the distance from a volume's bounds", widen3(got.Min.Sub(want.Min)).Len()+widen3(got.Max.Sub(want.Max)).Len(), 0, 1e-4*c.unit)
+		ok(l.Close(), volume.Close())
+	}
+}
+
+func planesTakeTwoComponents(r *rig) {
+	size, grid := cudamem.Size{W: 48, H: 12}, Grid{Origin: mgl64.Vec3{0.005, 0.02, 7}, Spacing: mgl64.Vec3{0.01, 0.04}}
+	field := cudamem.Host(slices.Repeat([]mgl32.Vec2{{3, 4}}, size.Len())).Reshape(size)
+	l := must(r.scene.AddLines(LinesOptions{}))
+	ok(l.UpdateArrows(r.stream, field, Arrows{Grid: grid}))
+	arrows := r.strips(l)
+	r.near("the number of arrows", float64(len(arrows)), 12*12, 0)
+	for i, arrow := range arrows {
+		seed, half := mgl64.Vec3{0.02 + 0.04*float64(i%12), 0.02 + 0.04*float64(i/12), 7}, mgl64.Vec3{0.6, 0.8, 0}.Mul(0.016)
+		r.near("an arrow's miss", inWorld(l, arrow[0]).Sub(seed.Sub(half)).Len()+inWorld(l, arrow[2]).Sub(seed.Add(half)).Len(), 0, 1e-6)
+	}
+	ok(l.UpdateStreamlines(r.stream, field, Streamlines{Grid: grid, Seeds: Seeds{Points: cudamem.Host([]mgl32.Vec2{{0.1, 0.1}})}, Steps: 10}))
+	end := r.strips(l)[0][10]
+	r.near("a streamline's miss after ten half voxels", inWorld(l, end).Sub(mgl64.Vec3{0.13, 0.14, 7}).Len(), 0, 1e-6)
+	r.near("its speed", float64(end[3]), 5, 1e-5)
+
+	for name, c := range map[string]struct {
+		grid Grid
+		want error
+	}{
+		"a tilted plane": {Grid{Affine: mgl64.HomogRotate3DX(1)}, cudamem.ErrElement},
+		"both ways":      {Grid{Affine: mgl64.Ident4(), Spacing: grid.Spacing}, cudamem.ErrInvalid},
+		"NaN":            {Grid{Spacing: mgl64.Vec3{math.NaN()}}, ErrMatrix},
+		"a flat affine":  {Grid{Affine: mgl64.Scale3D(1, 1, 0)}, ErrMatrix},
+	} {
+		if err := l.UpdateArrows(r.stream, field, Arrows{Grid: c.grid}); !errors.Is(err, c.want) || l.vertices.Count != 11 {
+			r.Errorf("%s gives %v and leaves %d vertices", name, err, l.vertices.Count)
+		}
+	}
 }

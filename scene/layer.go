@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/go-cugl/cugl/cudamem"
@@ -208,14 +207,7 @@ func (s *Scene) Bounds() (all render.Bounds) {
 
 // boundsOf is the world's box around a box that toWorld places.
 func boundsOf(toWorld mgl64.Mat4, low, high mgl64.Vec3) render.Bounds {
-	infinity := mgl64.Vec3{1, 1, 1}.Mul(math.Inf(1))
-	least, most := infinity, infinity.Mul(-1)
-	for c := range 8 {
-		for axis, x := range toWorld.Mul4x1(space.Corner(low, high, c)).Vec3() {
-			least[axis], most[axis] = min(least[axis], x), max(most[axis], x)
-		}
-	}
-	return render.ExactBounds(least, most)
+	return render.ExactBounds(space.BoxAround(toWorld, low, high))
 }
 
 // vertexBounds is the world's box around the first vertices that were measured.

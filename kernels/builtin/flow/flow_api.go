@@ -7,23 +7,33 @@ import (
 
 	"github.com/go-cugl/cugl/internal/builtin"
 	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/kernels/builtin/raycast"
 )
 
 // Triples is struct Triples.
 type Triples struct {
 	Stride  [3]int
 	Size    [3]int32
-	Doubles int32
+	Doubles int16
+	Pairs   int16
 }
+
+// Transform is struct Transform.
+type Transform = raycast.Transform
 
 // Trace is struct Trace.
 type Trace struct {
-	Field    Triples
-	Seeds    Triples
-	Spacing  float32
-	Scale    float32
-	Count    int32
-	Vertices int32
+	Field      Triples
+	Seeds      Triples
+	Origin     [3]float64
+	ToVoxels   Transform
+	FromVoxels Transform
+	Gaps       [3]float32
+	Spacing    float32
+	Scale      float32
+	Count      int32
+	Vertices   int32
+	_          [4]byte
 }
 
 // Arrows queues the kernel arrows.
@@ -60,36 +70,51 @@ var kernelArrows = Module.Declare("arrows", []builtin.Param{
 	{Name: "strips", Type: "float4*", Size: 8},
 	{Name: "field", Type: "const void*", Size: 8},
 	{Name: "seeds", Type: "const void*", Size: 8},
-	{Name: "t", Type: "Trace", Size: 96},
+	{Name: "t", Type: "Trace", Size: 232},
 })
 
 var kernelStreamlines = Module.Declare("streamlines", []builtin.Param{
 	{Name: "strips", Type: "float4*", Size: 8},
 	{Name: "field", Type: "const void*", Size: 8},
 	{Name: "seeds", Type: "const void*", Size: 8},
-	{Name: "t", Type: "Trace", Size: 96},
+	{Name: "t", Type: "Trace", Size: 232},
 })
 
 // These compile only while each size and offset is that of the C++.
 var (
-	_ [40]byte = [unsafe.Sizeof(Triples{})]byte{}
-	_ [0]byte  = [unsafe.Offsetof(Triples{}.Stride)]byte{}
-	_ [24]byte = [unsafe.Sizeof(Triples{}.Stride)]byte{}
-	_ [24]byte = [unsafe.Offsetof(Triples{}.Size)]byte{}
-	_ [12]byte = [unsafe.Sizeof(Triples{}.Size)]byte{}
-	_ [36]byte = [unsafe.Offsetof(Triples{}.Doubles)]byte{}
-	_ [4]byte  = [unsafe.Sizeof(Triples{}.Doubles)]byte{}
-	_ [96]byte = [unsafe.Sizeof(Trace{})]byte{}
-	_ [0]byte  = [unsafe.Offsetof(Trace{}.Field)]byte{}
-	_ [40]byte = [unsafe.Sizeof(Trace{}.Field)]byte{}
-	_ [40]byte = [unsafe.Offsetof(Trace{}.Seeds)]byte{}
-	_ [40]byte = [unsafe.Sizeof(Trace{}.Seeds)]byte{}
-	_ [80]byte = [unsafe.Offsetof(Trace{}.Spacing)]byte{}
-	_ [4]byte  = [unsafe.Sizeof(Trace{}.Spacing)]byte{}
-	_ [84]byte = [unsafe.Offsetof(Trace{}.Scale)]byte{}
-	_ [4]byte  = [unsafe.Sizeof(Trace{}.Scale)]byte{}
-	_ [88]byte = [unsafe.Offsetof(Trace{}.Count)]byte{}
-	_ [4]byte  = [unsafe.Sizeof(Trace{}.Count)]byte{}
-	_ [92]byte = [unsafe.Offsetof(Trace{}.Vertices)]byte{}
-	_ [4]byte  = [unsafe.Sizeof(Trace{}.Vertices)]byte{}
+	_ [40]byte  = [unsafe.Sizeof(Triples{})]byte{}
+	_ [0]byte   = [unsafe.Offsetof(Triples{}.Stride)]byte{}
+	_ [24]byte  = [unsafe.Sizeof(Triples{}.Stride)]byte{}
+	_ [24]byte  = [unsafe.Offsetof(Triples{}.Size)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Triples{}.Size)]byte{}
+	_ [36]byte  = [unsafe.Offsetof(Triples{}.Doubles)]byte{}
+	_ [2]byte   = [unsafe.Sizeof(Triples{}.Doubles)]byte{}
+	_ [38]byte  = [unsafe.Offsetof(Triples{}.Pairs)]byte{}
+	_ [2]byte   = [unsafe.Sizeof(Triples{}.Pairs)]byte{}
+	_ [48]byte  = [unsafe.Sizeof(Transform{})]byte{}
+	_ [0]byte   = [unsafe.Offsetof(Transform{}.Rows)]byte{}
+	_ [36]byte  = [unsafe.Sizeof(Transform{}.Rows)]byte{}
+	_ [36]byte  = [unsafe.Offsetof(Transform{}.Shift)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Transform{}.Shift)]byte{}
+	_ [232]byte = [unsafe.Sizeof(Trace{})]byte{}
+	_ [0]byte   = [unsafe.Offsetof(Trace{}.Field)]byte{}
+	_ [40]byte  = [unsafe.Sizeof(Trace{}.Field)]byte{}
+	_ [40]byte  = [unsafe.Offsetof(Trace{}.Seeds)]byte{}
+	_ [40]byte  = [unsafe.Sizeof(Trace{}.Seeds)]byte{}
+	_ [80]byte  = [unsafe.Offsetof(Trace{}.Origin)]byte{}
+	_ [24]byte  = [unsafe.Sizeof(Trace{}.Origin)]byte{}
+	_ [104]byte = [unsafe.Offsetof(Trace{}.ToVoxels)]byte{}
+	_ [48]byte  = [unsafe.Sizeof(Trace{}.ToVoxels)]byte{}
+	_ [152]byte = [unsafe.Offsetof(Trace{}.FromVoxels)]byte{}
+	_ [48]byte  = [unsafe.Sizeof(Trace{}.FromVoxels)]byte{}
+	_ [200]byte = [unsafe.Offsetof(Trace{}.Gaps)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Trace{}.Gaps)]byte{}
+	_ [212]byte = [unsafe.Offsetof(Trace{}.Spacing)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Trace{}.Spacing)]byte{}
+	_ [216]byte = [unsafe.Offsetof(Trace{}.Scale)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Trace{}.Scale)]byte{}
+	_ [220]byte = [unsafe.Offsetof(Trace{}.Count)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Trace{}.Count)]byte{}
+	_ [224]byte = [unsafe.Offsetof(Trace{}.Vertices)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Trace{}.Vertices)]byte{}
 )

@@ -15,12 +15,21 @@ extern "C" const cugl_kernel cugl_builtin_flow[] = {
 static_assert(sizeof(Triples) == 40);
 static_assert(offsetof(Triples, stride) == 0 && sizeof(Triples::stride) == 24);
 static_assert(offsetof(Triples, size) == 24 && sizeof(Triples::size) == 12);
-static_assert(offsetof(Triples, doubles) == 36 && sizeof(Triples::doubles) == 4);
+static_assert(offsetof(Triples, doubles) == 36 && sizeof(Triples::doubles) == 2);
+static_assert(offsetof(Triples, pairs) == 38 && sizeof(Triples::pairs) == 2);
 
-static_assert(sizeof(Trace) == 96);
+static_assert(sizeof(Transform) == 48);
+static_assert(offsetof(Transform, rows) == 0 && sizeof(Transform::rows) == 36);
+static_assert(offsetof(Transform, shift) == 36 && sizeof(Transform::shift) == 12);
+
+static_assert(sizeof(Trace) == 232);
 static_assert(offsetof(Trace, field) == 0 && sizeof(Trace::field) == 40);
 static_assert(offsetof(Trace, seeds) == 40 && sizeof(Trace::seeds) == 40);
-static_assert(offsetof(Trace, spacing) == 80 && sizeof(Trace::spacing) == 4);
-static_assert(offsetof(Trace, scale) == 84 && sizeof(Trace::scale) == 4);
-static_assert(offsetof(Trace, count) == 88 && sizeof(Trace::count) == 4);
-static_assert(offsetof(Trace, vertices) == 92 && sizeof(Trace::vertices) == 4);
+static_assert(offsetof(Trace, origin) == 80 && sizeof(Trace::origin) == 24);
+static_assert(offsetof(Trace, to_voxels) == 104 && sizeof(Trace::to_voxels) == 48);
+static_assert(offsetof(Trace, from_voxels) == 152 && sizeof(Trace::from_voxels) == 48);
+static_assert(offsetof(Trace, gaps) == 200 && sizeof(Trace::gaps) == 12);
+static_assert(offsetof(Trace, spacing) == 212 && sizeof(Trace::spacing) == 4);
+static_assert(offsetof(Trace, scale) == 216 && sizeof(Trace::scale) == 4);
+static_assert(offsetof(Trace, count) == 220 && sizeof(Trace::count) == 4);
+static_assert(offsetof(Trace, vertices) == 224 && sizeof(Trace::vertices) == 4);

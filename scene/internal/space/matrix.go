@@ -63,6 +63,18 @@ func Corner(low, high mgl64.Vec3, i int) mgl64.Vec4 {
 	return low.Vec4(1)
 }
 
+// BoxAround is the least box along the axes that holds a box after a transform.
+func BoxAround(m mgl64.Mat4, low, high mgl64.Vec3) (least, most mgl64.Vec3) {
+	least = mgl64.Vec3{1, 1, 1}.Mul(math.Inf(1))
+	most = least.Mul(-1)
+	for c := range 8 {
+		for axis, x := range m.Mul4x1(Corner(low, high, c)).Vec3() {
+			least[axis], most[axis] = min(least[axis], x), max(most[axis], x)
+		}
+	}
+	return least, most
+}
+
 // NormalMatrix takes normals to the world, keeping their lengths near 1 in any unit.
 func NormalMatrix(toWorld mgl64.Mat4) mgl64.Mat3 {
 	inverse, _ := Invert(toWorld)
