@@ -25,7 +25,7 @@ var (
 	ErrInterrupted = embedded.ErrInterrupted
 )
 
-// ErrOptions means that the [Options], a [Slider] or a [Timeline] cannot be met as they stand.
+// ErrOptions means that the [Options], a control such as a [Slider], a key or a [Timeline] cannot be met as they stand.
 var (
 	ErrOptions = embedded.ErrOptions
 )
@@ -35,6 +35,33 @@ func CheckAddress(address string) error { return embedded.CheckAddress(address) 
 
 // CheckPanes finds a mistake in a list for [Options.Panes].
 func CheckPanes(list string) error { return embedded.CheckPanes(list) }
+
+// Button calls the program. An error from Press is shown to the user.
+//
+//	type Button struct {
+//	    Name  string
+//	    Press func() error
+//	}
+type Button = embedded.Button
+
+// Checkbox is a switch of the program's. [Slider] says what all controls share.
+//
+//	type Checkbox struct {
+//	    Name    string
+//	    Value   *bool
+//	    Changed func() error // optional
+//	}
+type Checkbox = embedded.Checkbox
+
+// Choice is one of some named options. A view state keeps the option's name.
+//
+//	type Choice struct {
+//	    Name    string
+//	    Value   *int // an index into Options
+//	    Options []string
+//	    Changed func() error // optional
+//	}
+type Choice = embedded.Choice
 
 // Frame describes the frame being made. It is valid during the call that gets it.
 //
@@ -103,7 +130,7 @@ type Framing = embedded.Framing
 //	    // Background, Overlays and Panes, but Width and Height only where they are defaults.
 //	    State string
 //	    // LateLayers is for a program whose layers come and go. A view state may then
-//	    // name layers that are not there, and each gets its style when it is added.
+//	    // name layers and controls that are not there, and each gets its values when it is added.
 //	    LateLayers bool
 //	    // Serve is an address, such as ":8080", on which browsers can watch and steer.
 //	    // Without a host it is on loopback, and port 0 picks a free one.
@@ -154,6 +181,19 @@ const (
 	AllOverlays = embedded.AllOverlays
 )
 
+// Plot is a line chart of a number, whose points go to the [Series] that [Viewer.AddPlot] returns.
+//
+//	type Plot struct {
+//	    Name     string
+//	    Units    string
+//	    Min, Max float64 // of y; default those of the points on show
+//	    Log      bool    // y is logarithmic
+//	    Span     float64 // how far back in x it reaches; default to the first point
+//	    // InPicture makes it an overlay too, which saved pictures and videos have. The user can switch that.
+//	    InPicture bool
+//	}
+type Plot = embedded.Plot
+
 // Pointer is the mouse as one update sees it. Until the first event from a window
 // or a page, it rests in the top left corner.
 //
@@ -185,16 +225,47 @@ type SavedState = embedded.SavedState
 // ReadState checks all of a view state's file that needs no scene.
 func ReadState(path string) (SavedState, error) { return embedded.ReadState(path) }
 
-// Slider is a number of the program's that the page and the view state can set.
+// Series is a plot's points. It belongs to the viewer's goroutine. A nil one does nothing.
+//
+//	type Series struct {
+//	    // contains filtered or unexported fields
+//	}
+//
+//	// Add takes a point, such as a time and a value, and allocates nothing. Memory is fixed: a
+//	// long run keeps the lowest and highest y of each short stretch. An x that goes back starts
+//	// the plot afresh, one that is not finite is ignored, and a y that is not finite leaves a gap.
+//	func (s *Series) Add(x, y float64)
+//
+//	// Clear drops every point.
+//	func (s *Series) Clear()
+type Series = embedded.Series
+
+// Slider is a number of the program's that the window, the page and view states can set.
+//
+// Every control needs a Name that no other has. Its Value is changed, and its callbacks
+// are called, between updates on the viewer's goroutine, also while paused. The program
+// may write to Value there too, which calls nothing. See docs/controls.md.
 //
 //	type Slider struct {
-//	    Name string
-//	    // Value is changed between updates, on the viewer's goroutine.
+//	    Name     string
 //	    Value    *float32
 //	    Min, Max float32
-//	    Step     float32 // between the page's positions; 0 for none
+//	    Step     float32      // between the slider's positions; 0 for none
+//	    Changed  func() error // optional; an error is shown to the user
 //	}
 type Slider = embedded.Slider
+
+// Text is one line of at most 256 characters that the user can edit.
+//
+//	type Text struct {
+//	    Name  string
+//	    Value *string
+//	    // ReadOnly makes it a text that only the program changes, of any length. View states leave it out.
+//	    ReadOnly bool
+//	    Check    func(text string) error // optional; an error refuses the text, and is shown
+//	    Changed  func() error            // optional
+//	}
+type Text = embedded.Text
 
 // Timeline is a series of frames that can be played, stepped and scrubbed.
 //
@@ -208,6 +279,15 @@ type Slider = embedded.Slider
 //	}
 type Timeline = embedded.Timeline
 
+// AddButton declares a button.
+func (v *Viewer) AddButton(b Button) error { return (*embedded.Viewer)(v).AddButton(b) }
+
+// AddCheckbox declares a check box.
+func (v *Viewer) AddCheckbox(c Checkbox) error { return (*embedded.Viewer)(v).AddCheckbox(c) }
+
+// AddChoice declares a choice.
+func (v *Viewer) AddChoice(c Choice) error { return (*embedded.Viewer)(v).AddChoice(c) }
+
 // AddGeometry has draw called in every frame, also while paused, to draw with
 // OpenGL after the clear and before the scene. The depth that it writes hides
 // what lies behind. bounds encloses it, for the camera.
@@ -215,8 +295,14 @@ func (v *Viewer) AddGeometry(bounds render.Bounds, draw func(*Frame) error) {
 	(*embedded.Viewer)(v).AddGeometry(bounds, draw)
 }
 
-// AddSlider declares a slider, whose name must be new.
+// AddPlot declares a plot, which has no points yet.
+func (v *Viewer) AddPlot(p Plot) (*Series, error) { return (*embedded.Viewer)(v).AddPlot(p) }
+
+// AddSlider declares a slider. Controls show in the order in which they are declared, which may be at any time.
 func (v *Viewer) AddSlider(s Slider) error { return (*embedded.Viewer)(v).AddSlider(s) }
+
+// AddText declares a text.
+func (v *Viewer) AddText(t Text) error { return (*embedded.Viewer)(v).AddText(t) }
 
 // Camera may be changed at any time. It starts at a three-quarter view with +z
 // up, or as [Options.Flat] says. Whenever its Distance is 0, as at first, the next
@@ -265,6 +351,14 @@ func (v *Viewer) OnAdd(add func(path string) error) { (*embedded.Viewer)(v).OnAd
 // as a view state.
 func (v *Viewer) OnDrop(open func(path string) error) { (*embedded.Viewer)(v).OnDrop(open) }
 
+// OnKey has press called for a key in the window or the page, and lists it in the help.
+// A key is the character that it types, so "f" and "F" differ, or one of Enter, Backspace,
+// Delete, ArrowLeft, ArrowRight, ArrowUp, ArrowDown, PageUp, PageDown, Home and End. One that
+// the viewer uses is refused. A later call replaces an earlier, and a nil press frees the key.
+func (v *Viewer) OnKey(key, help string, press func() error) error {
+	return (*embedded.Viewer)(v).OnKey(key, help, press)
+}
+
 // OnPause has tend called as soon as the viewer is paused, and twenty times a second
 // while it stays so. It is for what must go on without updates, such as keeping the
 // status true. An error from it ends Run.
@@ -272,6 +366,14 @@ func (v *Viewer) OnPause(tend func() error) { (*embedded.Viewer)(v).OnPause(tend
 
 // OnProgress has report called after each draw with traced light, with the share of its samples that the picture has.
 func (v *Viewer) OnProgress(report func(share float64)) { (*embedded.Viewer)(v).OnProgress(report) }
+
+// OverrideKey is [Viewer.OnKey] for a key that the viewer may use itself, but for those of the help.
+func (v *Viewer) OverrideKey(key, help string, press func() error) error {
+	return (*embedded.Viewer)(v).OverrideKey(key, help, press)
+}
+
+// RemoveControl takes away the control or plot of that name, and says whether there was one.
+func (v *Viewer) RemoveControl(name string) bool { return (*embedded.Viewer)(v).RemoveControl(name) }
 
 // Run draws frames until the user quits, Stop is called or [Options.Frames] are
 // done, then saves the Output. Each frame starts with a call to update, unless it
@@ -328,7 +430,7 @@ func (v *Viewer) SetTimeline(t Timeline) error { return (*embedded.Viewer)(v).Se
 func (v *Viewer) SetTitle(title string) error { return (*embedded.Viewer)(v).SetTitle(title) }
 
 // State is the view as JSON: the camera, the picture's settings, the frame, the
-// sliders and each layer's style. docs/state.md has the format.
+// controls' values and each layer's style. docs/state.md has the format.
 func (v *Viewer) State() ([]byte, error) { return (*embedded.Viewer)(v).State() }
 
 // Stop makes the present or the next Run return, as if the user had quit. It

@@ -18,7 +18,7 @@ func Bool() Type[bool] {
 
 // Number lies between two limits.
 func Number[T int | float32 | float64](least, most T) Type[T] {
-	d, what := Description{Type: "number", Limits: []float64{shortest(least), shortest(most)}}, "a number"
+	d, what := Description{Type: "number", Limits: []float64{Shortest(least), Shortest(most)}}, "a number"
 	if _, whole := any(least).(int); whole {
 		d.Step, what = 1, "a whole number"
 	}
@@ -29,8 +29,8 @@ func Number[T int | float32 | float64](least, most T) Type[T] {
 	}
 }
 
-// shortest is the float64 that is written as n is.
-func shortest[T int | float32 | float64](n T) (wide float64) {
+// Shortest is the float64 that is written as n is.
+func Shortest[T int | float32 | float64](n T) (wide float64) {
 	_, _ = fmt.Sscan(fmt.Sprint(n), &wide) // a number's own text
 	return wide
 }

@@ -19,7 +19,8 @@ const (
 
 // keyNames are those that browsers use, for the keys that print nothing.
 var keyNames = map[event.Key]string{
-	event.KeyEscape: "Escape", event.KeyTab: "Tab", event.KeyF1: "F1",
+	event.KeyEscape: "Escape", event.KeyTab: "Tab", event.KeyEnter: "Enter", event.KeyBackspace: "Backspace", event.KeyDelete: "Delete",
+	event.KeyF1:        "F1",
 	event.KeyArrowLeft: "ArrowLeft", event.KeyArrowRight: "ArrowRight", event.KeyArrowUp: "ArrowUp", event.KeyArrowDown: "ArrowDown",
 	event.KeyPageUp: "PageUp", event.KeyPageDown: "PageDown", event.KeyHome: "Home", event.KeyEnd: "End",
 }

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-cugl/cugl/viewer/internal/control"
@@ -21,7 +22,23 @@ func (v *Viewer) helpRows() [][2]string {
 	if !v.opts.Flat {
 		rows = append(rows, [][2]string{{"x y z", "Look along an axis; Shift: other side"}, {"o", "Parallel or perspective"}}...)
 	}
-	return append(rows, keyRows...)
+	return v.withProgramKeys(append(rows, keyRows...))
+}
+
+// withProgramKeys puts the program's keys first, and takes those that it overrides out of the viewer's rows.
+func (v *Viewer) withProgramKeys(rows [][2]string) [][2]string {
+	var own [][2]string
+	for _, b := range v.control.Bindings() {
+		label := strings.NewReplacer(" ", "Space", "Arrow", "", "PageUp", "PgUp", "PageDown", "PgDn").Replace(b.Key)
+		own = append(own, [2]string{label, b.Help})
+		rows = slices.DeleteFunc(rows, func(row [2]string) bool { return row[0] == label })
+		for i, row := range rows {
+			if slices.Contains(strings.Fields(row[0]), label) && !strings.Contains(row[0], "drag") {
+				rows[i][1] += " (not " + label + " here)"
+			}
+		}
+	}
+	return append(own, rows...)
 }
 
 var keyRows = [][2]string{
@@ -51,6 +68,9 @@ var keyRows = [][2]string{
 // press does what a key stands for, by its name in a browser, after a ^ if Ctrl
 // is held. Only the window's keys can quit or write files.
 func (v *Viewer) press(key string, inWindow bool) error {
+	if bound, err := v.control.PressBound(key); bound {
+		return err
+	}
 	if command, known := control.ForKey(key); known {
 		return v.do(v.forPanes(command))
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/go-cugl/cugl/viewer/internal/control"
 )
 
-// ErrOptions means that the [Options], a [Slider] or a [Timeline] cannot be met as they stand.
+// ErrOptions means that the [Options], a control such as a [Slider], a key or a [Timeline] cannot be met as they stand.
 var ErrOptions = errors.New("bad options")
 
 // Overlay is a set of things to draw over the picture.
@@ -69,7 +69,7 @@ type Options struct {
 	// Background, Overlays and Panes, but Width and Height only where they are defaults.
 	State string
 	// LateLayers is for a program whose layers come and go. A view state may then
-	// name layers that are not there, and each gets its style when it is added.
+	// name layers and controls that are not there, and each gets its values when it is added.
 	LateLayers bool
 	// Serve is an address, such as ":8080", on which browsers can watch and steer.
 	// Without a host it is on loopback, and port 0 picks a free one.

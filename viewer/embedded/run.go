@@ -222,6 +222,7 @@ func (v *Viewer) turn() (err error) {
 	if err := v.rest(); err != nil {
 		return err
 	}
+	v.control.WatchControls()
 	v.expireNotice()
 	v.restoreResolution()
 	switch {

@@ -12,7 +12,7 @@ import (
 )
 
 // panelWait spares most frames of a moving picture the cost of describing it.
-const panelWait = time.Second / 30
+const panelWait, plotsWait = time.Second / 30, time.Second / 10
 
 // server is the viewer's side of the page. A nil one does nothing.
 type server struct {
@@ -26,7 +26,7 @@ type server struct {
 		title  string
 		layers []scene.Layer
 	}
-	nextPanel, nextHistograms time.Time
+	nextPanel, nextPlots, nextHistograms time.Time
 }
 
 // pagePointer is the last event of a mouse or a finger, and the page that it came from.
@@ -97,6 +97,9 @@ func (s *server) patience() time.Duration {
 	if s.told.Panel != s.control.Revisions().Panel {
 		wait = time.Until(s.nextPanel)
 	}
+	if s.told.Plots != s.control.Revisions().Plots {
+		wait = min(wait, time.Until(s.nextPlots))
+	}
 	if s.told.Data != s.control.Revisions().Data {
 		wait = min(wait, time.Until(s.nextHistograms))
 	}
@@ -117,6 +120,12 @@ func (s *server) send() error {
 			s.notify(err.Error())
 		}
 		s.told.Panel, s.nextPanel = s.control.Revisions().Panel, time.Now().Add(panelWait)
+	}
+	if s.told.Plots != s.control.Revisions().Plots && !time.Now().Before(s.nextPlots) {
+		s.told.Plots, s.nextPlots = s.control.Revisions().Plots, time.Now().Add(plotsWait)
+		if err := s.remote.Publish("plots", s.control.Charts()); err != nil {
+			return err
+		}
 	}
 	if s.told.Data != s.control.Revisions().Data && !time.Now().Before(s.nextHistograms) {
 		return s.publishHistograms()

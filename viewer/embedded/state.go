@@ -46,7 +46,7 @@ func ReadState(path string) (SavedState, error) {
 }
 
 // State is the view as JSON: the camera, the picture's settings, the frame, the
-// sliders and each layer's style. docs/state.md has the format.
+// controls' values and each layer's style. docs/state.md has the format.
 func (v *Viewer) State() ([]byte, error) {
 	if err := v.check(); err != nil {
 		return nil, err

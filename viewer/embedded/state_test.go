@@ -188,7 +188,7 @@ func TestBadStatesChangeNothing(t *testing.T) {
 			`{"camera": {"distance": 1e39}}`:   "camera.distance",
 			`{"camera": {"fov": 200}}`:         "camera.fov",
 			`{` + goodLayer + `{}], "frame": 1, "parameters": {"Gain": 5}}`: "parameters.Gain: 5 must be from 0 to 4",
-			`{` + goodLayer + `{}], "parameters": {"Loss": 1}}`:             `no slider "Loss"`,
+			`{` + goodLayer + `{}], "parameters": {"Loss": 1}}`:             `no control "Loss"`,
 			`{` + goodLayer + `{"kind": "mesh"}]}`:                          "layers[1].kind: the scene has isosurface",
 			`{` + goodLayer + `{}, {"shape": "cubes"}]}`:                    "layers[2].shape",
 			`{` + goodLayer + `{}, {"radius": -1}]}`:                        "layers[2].radius",

@@ -16,8 +16,8 @@ type object = map[string]any
 // a page takes it for the answer to its messages.
 func (s *server) publishPanel() error {
 	var err error
-	if s.told.title != s.opts.Title {
-		s.told.title, err = s.opts.Title, s.remote.Publish("catalog", s.catalog())
+	if keys := s.control.Revisions().Keys; s.told.title != s.opts.Title || s.told.Keys != keys {
+		s.told.title, s.told.Keys, err = s.opts.Title, keys, s.remote.Publish("catalog", s.catalog())
 	}
 	if s.hud.notice != "" {
 		err = errors.Join(err, s.remote.Publish("notice", object{"text": s.hud.notice, "serial": s.hud.notices}))
@@ -40,8 +40,12 @@ func (s *server) publishPanel() error {
 }
 
 func (s *server) catalog() object {
+	bound := []string{}
+	for _, b := range s.control.Bindings() {
+		bound = append(bound, b.Key)
+	}
 	return object{
-		"title": s.opts.Title, "device": s.hud.device, "keys": s.helpRows(), "flat": s.opts.Flat,
+		"title": s.opts.Title, "device": s.hud.device, "keys": s.helpRows(), "boundKeys": bound, "flat": s.opts.Flat,
 		"presets": scene.PresetNames(), "colormaps": control.Colormaps(), "light": s.control.LightTable(),
 	}
 }

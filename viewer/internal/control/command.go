@@ -68,20 +68,23 @@ var actions = map[string]func(*edit, Command) error{
 	"step":        (*edit).step,
 	"seek":        (*edit).seek, // Steps frames on, or to the Name first or last
 
+	"parameters": func(e *edit, c Command) error { return e.setParameters(c.Values, false) }, // Values of the program's controls
+	"press":      (*edit).pressButton,                                                        // of that Name
+
 	"undo": (*edit).undo,
 	"redo": (*edit).redo,
 }
 
-// Do changes nothing if it refuses the command.
+// Do changes nothing if it refuses the command. It also returns the errors of the program's callbacks, which come last.
 func (c *Controller) Do(command Command) error {
 	c.PanelChanged() // a page waits for the answer, even to a refusal
-	plan, known := actions[command.Action]
+	action, known := actions[command.Action]
 	if !known {
 		return fmt.Errorf("action: there is no %.40q", command.Action)
 	}
 	c.dressNewcomers() // a command overrides the state that waited for its layer
 	e := edit{Controller: c}
-	if err := plan(&e, command); err != nil {
+	if err := action(&e, command); err != nil {
 		return err
 	}
 	if err := e.settleLogarithms(); err != nil {
@@ -102,7 +105,7 @@ func (c *Controller) Do(command Command) error {
 	if e.notice != "" && !command.FromProgram {
 		c.opts.Notify(e.notice)
 	}
-	return nil
+	return c.tellProgram()
 }
 
 // edit is what a command will do, once all of it has been checked.

@@ -16,7 +16,7 @@ type Options struct {
 	Scene  *scene.Scene
 	Stream *cudamem.Stream
 	Flat   bool // the camera cannot turn
-	// LateLayers lets a state have layers that the scene has yet to get.
+	// LateLayers lets a state have layers and controls that are yet to come.
 	LateLayers bool
 	// Notify says what a command did. Warn says what went wrong where no caller can be told.
 	Notify, Warn func(text string)
@@ -37,6 +37,8 @@ type Revisions struct {
 	Panel   uint64 // anything that a page's controls show
 	Picture uint64 // what is drawn
 	Data    uint64 // the layers' values
+	Keys    uint64 // the program's
+	Plots   uint64 // the points of the program's plots
 }
 
 // Controller belongs to its scene's goroutine, and must not be copied once it is in use.
@@ -47,21 +49,24 @@ type Controller struct {
 	// Live is whether the program has updates, which can be paused.
 	Live bool
 
-	opts      Options
-	revisions Revisions
-	history   history
-	rig       rig
-	clock     clock
-	sliders   []Slider
-	choice    choice
-	waiting   []awaited
-	fromFile  map[address]string // the values that saved states gave to fitted properties
+	opts         Options
+	revisions    Revisions
+	history      history
+	rig          rig
+	clock        clock
+	declared     []*Declared
+	declarations int
+	unclaimed    parameters // that a state gave to controls which are yet to come
+	bindings     []Binding
+	choice       choice
+	waiting      []awaited
+	fromFile     map[address]string // the values that saved states gave to fitted properties
 }
 
 // New starts with the camera that fits whatever comes first.
 func New(opts Options, picture Picture) Controller {
 	return Controller{
-		Picture: picture, opts: opts, rig: newRig(opts.Flat), fromFile: map[address]string{},
+		Picture: picture, opts: opts, rig: newRig(opts.Flat), fromFile: map[address]string{}, unclaimed: parameters{},
 		history: history{originals: map[address]change{}}, choice: choice{unsliced: map[int]scene.Mode{}},
 	}
 }

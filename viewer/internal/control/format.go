@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"os"
 	"regexp"
@@ -39,7 +38,7 @@ type view struct {
 	Picture
 	Camera     render.Camera
 	Frame      int
-	Parameters map[string]float32
+	Parameters parameters
 }
 
 var numberList = regexp.MustCompile(`\[\n[-+.,e\d\s]+\]`)
@@ -130,36 +129,12 @@ func (v *view) fields(light, layers property.Codec) property.Object {
 		{Name: "overlays", Codec: overlays(&v.Overlays)},
 		{Name: "lengthUnit", Codec: lengthUnit(&v.LengthUnit)},
 		{Name: "frame", Codec: property.Checked(property.Scalar("a whole number", &v.Frame), func() error { return property.Between(v.Frame, 0, math.MaxInt32) })},
-		{Name: "parameters", Codec: property.Codec{Write: func() any { return mapOrEmpty(v.Parameters) }, Read: v.readParameters}},
+		{Name: "parameters", Codec: property.Codec{Write: func() any { return v.Parameters }, Read: v.Parameters.read}},
 		{Name: "camera", Codec: camera(&v.Camera)},
 		{Name: "panes", Codec: v.Panes.codec()},
 		{Name: "light", Codec: light},
 		{Name: "layers", Codec: layers},
 	}
-}
-
-func mapOrEmpty(m map[string]float32) map[string]float32 {
-	if m == nil {
-		return map[string]float32{}
-	}
-	return m
-}
-
-// readParameters keeps the names as they are, since a program chose them.
-func (v *view) readParameters(raw json.RawMessage) error {
-	var given map[string]json.RawMessage
-	if json.Unmarshal(raw, &given) != nil {
-		return property.Want("an object", raw)
-	}
-	v.Parameters = mapOrEmpty(v.Parameters)
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		var value float32
-		if err := property.Scalar("a number", &value).Read(given[name]); err != nil {
-			return property.InField(name, err)
-		}
-		v.Parameters[name] = value
-	}
-	return nil
 }
 
 // lengthUnit is written only if it is set.

@@ -13,22 +13,16 @@ import (
 
 // Panel is what controls show beside the view state. The page's types.js mirrors it.
 type Panel struct {
-	Paused   bool          `json:"paused"`
-	Running  bool          `json:"running"`
-	Frames   int           `json:"frames"`
-	CanUndo  bool          `json:"canUndo"`
-	CanRedo  bool          `json:"canRedo"`
-	Selected int           `json:"selected"` // an ID
-	Sliders  []PanelSlider `json:"sliders"`
-	Layers   []PanelLayer  `json:"layers"`
-	Light    PanelLayer    `json:"light"`
-}
-
-// PanelSlider has its value in the view state.
-type PanelSlider struct {
-	Name   string     `json:"name"`
-	Limits [2]float32 `json:"limits"`
-	Step   float32    `json:"step"`
+	Paused   bool              `json:"paused"`
+	Running  bool              `json:"running"`
+	Frames   int               `json:"frames"`
+	CanUndo  bool              `json:"canUndo"`
+	CanRedo  bool              `json:"canRedo"`
+	Selected int               `json:"selected"` // an ID
+	Controls []*Declared       `json:"controls"` // whose values are in the view state
+	Readouts map[string]string `json:"readouts"` // but for these
+	Layers   []PanelLayer      `json:"layers"`
+	Light    PanelLayer        `json:"light"`
 }
 
 // PanelLayer is one layer as it is drawn.
@@ -50,14 +44,17 @@ type PanelLayer struct {
 func (c *Controller) Panel() Panel {
 	p := Panel{
 		Paused: c.Resting(), Running: c.Running(), Frames: c.clock.Frames,
-		CanUndo: len(c.history.done) > 0, CanRedo: len(c.history.undone) > 0, Sliders: []PanelSlider{}, Layers: []PanelLayer{},
+		CanUndo: len(c.history.done) > 0, CanRedo: len(c.history.undone) > 0, Layers: []PanelLayer{},
+		Controls: []*Declared{}, Readouts: map[string]string{},
 		Light: c.panelValues(0, c.opts.Scene.LightingProperties()),
 	}
 	if l := c.Selected(); l != nil {
 		p.Selected = l.ID()
 	}
-	for _, s := range c.sliders {
-		p.Sliders = append(p.Sliders, PanelSlider{s.Name, [2]float32{s.Min, s.Max}, s.Step})
+	for _, d := range c.declared {
+		if p.Controls = append(p.Controls, d); d.Type == ReadoutType {
+			p.Readouts[d.Name] = d.Read().Text
+		}
 	}
 	for _, l := range c.Layers() {
 		p.Layers = append(p.Layers, c.panelLayer(l))

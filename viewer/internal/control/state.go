@@ -3,8 +3,6 @@ package control
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/go-cugl/cugl/internal/picture"
 	"github.com/go-cugl/cugl/internal/property"
@@ -13,10 +11,7 @@ import (
 
 // State is the view as JSON on one line. docs/state.md has the format.
 func (c *Controller) State() ([]byte, error) {
-	v := view{Picture: c.Picture, Camera: c.rig.camera, Frame: c.clock.frame, Parameters: map[string]float32{}}
-	for _, s := range c.sliders {
-		v.Parameters[s.Name] = *s.Value
-	}
+	v := view{Picture: c.Picture, Camera: c.rig.camera, Frame: c.clock.frame, Parameters: c.savedParameters()}
 	listed, selected, layers := c.Layers(), c.Selected(), []any{}
 	for _, l := range listed {
 		fields := property.Object{written("name", l.Name()), written("kind", l.Kind())}
@@ -74,10 +69,11 @@ func (e *edit) setState(command Command) error {
 	if err := next.fields(property.Codec{Read: e.setLight}, property.Codec{Read: e.setLayers}).Read(state); err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(next.Parameters)) {
-		if err := e.setSlider(name, next.Parameters[name]); err != nil {
-			return property.InField("parameters", err)
-		}
+	if e.isSaved {
+		e.then(func() { clear(e.unclaimed) })
+	}
+	if err := e.setParameters(next.Parameters, e.opts.LateLayers && (e.isSaved || command.FromProgram)); err != nil {
+		return property.InField("parameters", err)
 	}
 	if next.Background != nil {
 		e.change(e.background(), picture.FormatColor(next.Background))

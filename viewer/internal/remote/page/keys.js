@@ -17,7 +17,8 @@ const ownKeys = new Map([["h", toggleHelp], ["?", toggleHelp], ["s", savePicture
  */
 function controlUses(key, control) {
   if (control.matches(fields)) return true;
-  if (key === " ") return control.matches("button, summary, select, input:not([type=range])");
+  if (key === " " || key === "Enter") return control.matches("button, summary, select, input:not([type=range])");
+  if (key === "Delete" || key === "Backspace") return control.matches(".handle");
   return navigation.test(key) && control.matches("select, [type=range], .handle");
 }
 
@@ -40,8 +41,9 @@ function keyDown(event) {
   if (!key || !(control instanceof HTMLElement)) return;
   if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph")) return shortcut(event, control);
   const nextLayer = key === "Tab" && !event.shiftKey && control === canvas && model.info?.layers.length > 1;
-  if (!(key.length === 1 || navigation.test(key) || nextLayer) || controlUses(key, control)) return;
-  const own = ownKeys.get(key.toLowerCase());
+  const isBound = model.catalog?.boundKeys.includes(key);
+  if (!(key.length === 1 || navigation.test(key) || nextLayer || isBound) || controlUses(key, control)) return;
+  const own = isBound ? undefined : ownKeys.get(key.toLowerCase());
   if (help.open && own !== toggleHelp) return;
   event.preventDefault();
   if (event.repeat && (own || key === " ")) return;

@@ -1,6 +1,6 @@
 // What the server has published, with the user's edits on top until it has seen them.
 
-/** @import {Catalog, Histogram, Info, Label, LayerInfo, Message, Property, State, Value} from "./types.js" */
+/** @import {Catalog, Chart, Histogram, Info, Label, LayerInfo, Message, Property, State, Value} from "./types.js" */
 import { oncePerFrame, refreshTree } from "./dom.js";
 import { link } from "./stream.js";
 
@@ -12,11 +12,12 @@ import { link } from "./stream.js";
  * @property {Record<number, Property[]>} tables
  * @property {Record<number, Histogram>} histograms
  * @property {Record<number, Label[]>} labels
+ * @property {Record<string, Chart>} plots
  * @property {string} probe
  */
 
 /** As the server has them. No control is refreshed before the first three have come. */
-export const published = /** @type {Topics} */ ({ tables: {}, histograms: {}, labels: {}, probe: "" });
+export const published = /** @type {Topics} */ ({ tables: {}, histograms: {}, labels: {}, plots: {}, probe: "" });
 export const model = { ...published };
 
 /** @typedef {(older: Message, newer: Message) => Message} Join */

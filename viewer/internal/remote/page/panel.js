@@ -1,14 +1,13 @@
-// What is not a layer's: the program's sliders, time, the camera, overlays and help.
+// What is not a layer's: time, the camera, overlays and help.
 
-/** @import {Info, Value} from "./types.js" */
-import { button, buttons, colorField, hint, iconButton, row, section, slider, toggle, track } from "./controls.js";
+import { button, buttons, colorField, hint, iconButton, row, section, toggle, track } from "./controls.js";
 import { byId, div, el, enabledIf, liveAttribute, liveText, onRefresh, rebuilt, shownIf, watch } from "./dom.js";
 import { fileButtons } from "./files.js";
 import { layerPanels } from "./layers.js";
 import { act, editState, model, refresh } from "./model.js";
-import { within } from "./numbers.js";
 import { panesSection } from "./panes.js";
 import { canvas } from "./picture.js";
+import { programSection } from "./program.js";
 import { lightSection } from "./properties.js";
 import { link } from "./stream.js";
 
@@ -23,19 +22,6 @@ function header() {
   return el("header", {}, liveText(el("h1"), () => model.catalog.title),
     enabledIf(() => model.info.canUndo, iconButton("undo", "Undo", () => act("undo"), "Undo (Ctrl+Z)")),
     enabledIf(() => model.info.canRedo, iconButton("redo", "Redo", () => act("redo"), "Redo (Ctrl+Y)")));
-}
-
-/** @param {Info["sliders"][number]} declared */
-function parameterRow({ name, limits, step }) {
-  /** @type {Value<number>} */
-  const value = { get: () => model.state.parameters[name], set: (to) => editState({ parameters: { [name]: to } }) };
-  const whole = step === 1 && Number.isInteger(limits[0]);
-  return div("parameter", row(name, slider(name, value, () => limits, { step, rule: within(() => limits, whole) })));
-}
-
-function parameterSection() {
-  const sliders = () => model.info.sliders;
-  return shownIf(() => sliders().length, section("Parameters", true, rebuilt(div("stack"), sliders, (all) => all.map(parameterRow))));
 }
 
 function cameraSection() {
@@ -104,7 +90,7 @@ function buildBar() {
 
 export function buildPage() {
   rebuilt(byId("panel"), () => model.catalog.device, (device) => [
-    header(), parameterSection(), layerPanels(), lightSection(), panesSection(), cameraSection(), pictureSection(), el("footer", {}, hint(device)),
+    header(), programSection(), layerPanels(), lightSection(), panesSection(), cameraSection(), pictureSection(), el("footer", {}, hint(device)),
   ]);
   rebuilt(byId("keys"), () => model.catalog.keys, (keys) => keys.map(([input, meaning]) => [el("dt", {}, input), el("dd", {}, meaning)]));
   watch(document.body, () => model.catalog.title, (title) => { document.title = title; });

@@ -23,6 +23,16 @@
  */
 
 /**
+ * @typedef {object} Declared A control of the program's.
+ * @property {number} id
+ * @property {string} name
+ * @property {"number" | "bool" | "choice" | "text" | "readout" | "button" | "plot"} type
+ * @property {number[]} [limits]
+ * @property {number} [step]
+ * @property {string[]} [choices]
+ */
+
+/**
  * @typedef {object} LayerInfo
  * @property {number} id
  * @property {string} name
@@ -44,7 +54,8 @@
  * @property {boolean} canUndo
  * @property {boolean} canRedo
  * @property {number} selected
- * @property {{name: string, limits: number[], step: number}[]} sliders
+ * @property {Declared[]} controls
+ * @property {Record<string, string>} readouts
  * @property {LayerInfo[]} layers
  * @property {LayerInfo} light
  * @property {string} progress Of traced light, until it has converged.
@@ -58,7 +69,7 @@
  * @property {string} background
  * @property {string[]} overlays
  * @property {number} frame
- * @property {Record<string, number>} parameters
+ * @property {Record<string, number | boolean | string>} parameters
  * @property {{orientation: number[], ortho: boolean}} camera
  * @property {{show: string[], crosshair: boolean, marks: boolean}} panes
  */
@@ -68,12 +79,14 @@
  * @property {string} title
  * @property {string} device
  * @property {string[][]} keys
+ * @property {string[]} boundKeys The program's.
  * @property {boolean} flat
  * @property {Property[]} light
  * @property {string[]} presets
  * @property {Record<string, Stop[]>} colormaps
  */
 
+/** @typedef {{path: string, latest: string, x: string[], y: string[]}} Chart */
 /** @typedef {{span: number[], counts: number[], log: boolean}} Histogram */
 /** @typedef {{id: number, name?: string, color?: number[], opacity?: number, hidden?: boolean}} Label */
 /** @typedef {number[]} Stop A position from 0 to 1, then the channels there. */

@@ -1,30 +1,8 @@
 package embedded
 
 import (
-	"fmt"
-
 	"github.com/go-cugl/cugl/viewer/internal/control"
 )
-
-// Slider is a number of the program's that the page and the view state can set.
-type Slider struct {
-	Name string
-	// Value is changed between updates, on the viewer's goroutine.
-	Value    *float32
-	Min, Max float32
-	Step     float32 // between the page's positions; 0 for none
-}
-
-// AddSlider declares a slider, whose name must be new.
-func (v *Viewer) AddSlider(s Slider) error {
-	if err := v.check(); err != nil {
-		return err
-	}
-	if err := v.control.AddSlider(control.Slider(s)); err != nil {
-		return badOptions(fmt.Errorf("slider %q: %w", s.Name, err))
-	}
-	return nil
-}
 
 // Timeline is a series of frames that can be played, stepped and scrubbed.
 type Timeline struct {
