@@ -111,7 +111,7 @@ func TestLoadArtefact(t *testing.T) {
 			Refused(t, edited("Base = 40", "Base = 41"), kernels.ErrStale)
 			Refused(t, edited("add.s32", "sub.s32"), kernels.ErrStale)
 			Refused(t, Err(kernels.Load(d, "cut.ptx", format1()[:len(format1())-20])), kernels.ErrStale)
-			Refused(t, edited("format 1", "format 2"), kernels.ErrFormat, "format 2")
+			Refused(t, edited("format 1", "format 3"), kernels.ErrFormat, "format 3")
 		})
 	})
 }

@@ -2,7 +2,6 @@ package kernels
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 
@@ -15,51 +14,65 @@ import (
 // watcher rebuilds a module in the background, so that frames go on meanwhile.
 type watcher struct {
 	files    *filewatch.Watcher
-	device   *core.Device
 	path     string
+	options  compile.Options
 	building chan build // nil while idle
 }
 
 type build struct {
 	module *core.Module
+	code   core.Code
+	asked  int // how many instances the module had when the build began
 	err    error
 }
 
 // Watch is [LoadFile] for a source that is being edited; see [Module.Reload].
 // It always compiles, and ignores PTX that lies beside the file.
-func Watch(d *cudamem.Device, path string) (*Module, error) {
-	m := &Module{name: filepath.Base(path), kernels: map[string]*Kernel{}}
-	path, err := filepath.Abs(path) // the working directory may change before a reload
+func Watch(d *cudamem.Device, path string, options ...Option) (*Module, error) {
+	name := filepath.Base(path)
+	r, err := settle(options, compile.RelativeTo(path))
+	if err == nil {
+		path, err = filepath.Abs(path) // the working directory may change before a reload
+	}
 	if err != nil {
-		return nil, m.failed("watch", err)
+		return nil, failed("watch", name, err)
 	}
 	files, err := filewatch.New(path)
 	if err != nil {
-		return nil, m.failed("watch", err)
+		return nil, failed("watch", name, err)
 	}
-	m.watcher = &watcher{files: files, device: (*core.Device)(d), path: path}
-	if m.loaded, err = m.watcher.build(); err != nil {
-		return nil, m.failed("load", errors.Join(err, files.Close()))
+	w := &watcher{files: files, path: path, options: r.Options}
+	m, err := newModule(d, name, r, w.read)
+	if err != nil {
+		return nil, errors.Join(err, files.Close())
 	}
+	m.watcher = w
 	return m, nil
 }
 
-func (w *watcher) build() (*core.Module, error) {
-	name := filepath.Base(w.path)
-	c, err := readCode(name, func(file string) ([]byte, error) {
-		if file == name+compile.Suffix {
-			return nil, fs.ErrNotExist
-		}
-		// Following a file before reading it loses no save in between.
-		if err := w.files.Add(filepath.Join(filepath.Dir(w.path), file)); err != nil {
-			return nil, err
-		}
-		return compile.Beside(w.path)(file)
-	})
-	if err != nil {
+func (w *watcher) read(file string) ([]byte, error) {
+	if file == filepath.Base(w.path)+compile.Suffix {
+		return nil, fs.ErrNotExist
+	}
+	// Following a file before reading it loses no save in between.
+	if err := w.files.Add(filepath.Join(filepath.Dir(w.path), file)); err != nil {
 		return nil, err
 	}
-	return w.device.LoadCode(c)
+	return compile.Beside(w.path)(file)
+}
+
+// rebuild compiles the files as they are now, with the instances that the module has.
+func (m *Module) rebuild() {
+	w, done := m.watcher, make(chan build, 1)
+	r := request{w.options, m.code.Source.Instances}
+	w.building = done
+	go func() {
+		b := build{asked: len(r.instances)}
+		if b.code, b.err = r.readCode(m.name, w.read); b.err == nil {
+			b.module, b.err = m.device.LoadCode(b.code)
+		}
+		done <- b
+	}()
 }
 
 // Reload swaps in a watched file's new version once it has been saved and has
@@ -79,39 +92,22 @@ func (m *Module) Reload() (bool, error) {
 		return false, nil
 	}
 	if w.building == nil && w.files.Saved() {
-		done := make(chan build, 1)
-		w.building = done
-		go func() {
-			module, err := w.build()
-			done <- build{module, err}
-		}()
+		m.rebuild()
 	}
 	select {
 	case b := <-w.building:
 		w.building = nil
+		if b.err == nil && b.asked != len(m.code.Source.Instances) {
+			m.rebuild()
+			return false, m.failed("reload", b.module.Close())
+		}
 		if b.err == nil {
-			b.err = m.swap(b.module)
+			b.err = m.swap(b.module, b.code)
 		}
 		return m.loaded == b.module, m.failed("reload", b.err)
 	default:
 		return false, nil
 	}
-}
-
-func (m *Module) swap(next *core.Module) error {
-	found := map[*Kernel]*core.Kernel{}
-	for name, k := range m.kernels {
-		var err error
-		if found[k], err = next.Kernel(name); err != nil {
-			return errors.Join(fmt.Errorf("kernel %q: %w", name, err), next.Close())
-		}
-	}
-	for k, replacement := range found {
-		k.current.Store(replacement)
-	}
-	previous := m.loaded
-	m.loaded = next
-	return previous.Close()
 }
 
 func (w *watcher) close() (err error) {

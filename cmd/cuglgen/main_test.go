@@ -18,17 +18,17 @@ func TestGeneratedFileRunsAlone(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "answer.cu")
 	write := func(name, text string) { Check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)) }
-	Refused(t, generate(path), fs.ErrNotExist, "answer.cu")
+	Refused(t, request{}.generate(path), fs.ErrNotExist, "answer.cu")
 
 	write("answer.cu", "#include \"value.cuh\"\n__global__ void answer(int *out) { *out = Value; }\n")
 	write("value.cuh", "constexpr int Value = 42;\n")
-	Check(t, generate(path))
+	Check(t, request{}.generate(path))
 	first := Must(os.ReadFile(path + ".ptx"))
-	Check(t, generate(path))
+	Check(t, request{}.generate(path))
 	Equal(t, Must(os.ReadFile(path+".ptx")), first)
 
 	write("value.cuh", "\nconstexpr int Value = typo;\n")
-	Refused(t, generate(path), kernels.ErrCompile, "value.cuh:2:", "typo")
+	Refused(t, request{}.generate(path), kernels.ErrCompile, "value.cuh:2:", "typo")
 	Equal(t, Must(os.ReadFile(path+".ptx")), first)
 
 	Each(t, func(t *testing.T, d *cudamem.Device, s *cudamem.Stream) {

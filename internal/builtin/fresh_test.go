@@ -19,10 +19,6 @@ func needSources(t *testing.T) {
 	}
 }
 
-func readSource(path string) compile.Source {
-	return Must(compile.ReadSource(compile.Beside(path), filepath.Base(path)))
-}
-
 func TestEveryArtefactIsFresh(t *testing.T) {
 	needSources(t)
 	found := 0
@@ -36,7 +32,7 @@ func TestEveryArtefactIsFresh(t *testing.T) {
 				path := filepath.Join(root, path)
 				built, err := compile.ParseArtefact(compile.Text(Must(os.ReadFile(path))))
 				Check(t, err)
-				source := readSource(strings.TrimSuffix(path, compile.Suffix))
+				source := Must(built.Source.Options.Read(compile.Beside(path), strings.TrimSuffix(filepath.Base(path), compile.Suffix)))
 				Check(t, built.CheckFresh(source))
 				if len(source.Files) != len(built.Source.Files) {
 					t.Error("it was built with an include that no longer exists")

@@ -27,7 +27,9 @@ var (
 	// An unsized shared array becomes a pointer into the launch's shared memory.
 	dynamicShared = regexp.MustCompile(
 		`extern\s+__shared__\s+(?:__align__\s*\([^;]*?\)\s+)?([^;\[]*?)\b(\w+)\s*\[\s*\]((?:\s*\[[^\];]+\])*)\s*;`)
-	lineMark = regexp.MustCompile(`(?m)^# \d+ "([^"\n]*)".*\n`)
+	// An explicit instantiation cannot be inline, which __global__ is here.
+	instantiation = regexp.MustCompile(`\b(template[\s\\]+(?:void\s+)?)__global__`)
+	lineMark      = regexp.MustCompile(`(?m)^# \d+ "([^"\n]*)".*\n`)
 )
 
 // Unit is a source made ready for a C++ compiler. The translation unit is
@@ -50,7 +52,7 @@ func Translate(source Source) (u Unit, err error) {
 	if u.Body != text {
 		u.Defines = "#define CUGL_DYNAMIC_SHARED\n"
 	}
-	expanded, err := cxx("#define CUGL_SCAN\n#include <cugl_cpu.h>\n"+u.Body, "-E")
+	expanded, err := cxx("#define CUGL_SCAN\n#include <cugl_cpu.h>\n"+u.Body, "-E", source.Options.cxxStandard())
 	if err != nil {
 		return Unit{}, err
 	}
@@ -58,7 +60,8 @@ func Translate(source Source) (u Unit, err error) {
 	if strings.Contains(own, "__syncthreads") {
 		u.Defines += "#define CUGL_BARRIERS\n"
 	}
-	u.Kernels = Scan(own)
+	found := scan(own)
+	u.Kernels = found.kernels
 	for i, k := range u.Kernels {
 		u.Table += fmt.Sprintf("    cugl::entry<%s>::describe(%[1]q),\n", k.Entry)
 		for _, earlier := range u.Kernels[:i] {
@@ -66,6 +69,13 @@ func Translate(source Source) (u Unit, err error) {
 				return Unit{}, fmt.Errorf("%w: %s: two kernels are named %s", ErrCompile, source.Name, k.Name)
 			}
 		}
+	}
+	u.Body = instantiation.ReplaceAllString(u.Body, "$1")
+	for _, name := range source.Instances {
+		u.addInstance(name, "&"+name)
+	}
+	for _, expression := range found.explicit {
+		u.addInstance("", expression)
 	}
 	u.Table += "    {},\n"
 	return u, nil
@@ -101,15 +111,18 @@ func ForCPU(source Source) (lib Library, err error) {
 	}
 	text := fmt.Sprintf("%s#include <cugl_cpu.h>\n%s#line 1 \"kernel table\"\nextern \"C\" const cugl_kernel %s[] = {\n%s};\n",
 		u.Defines, u.Body, cpu.KernelTable, u.Table)
-	lib.Kernels = u.Kernels
-	lib.Path, _, err = cached(".so", []any{text, headers, cxxLibrary}, func(folder string) ([]byte, error) {
+	flags := append([]string{source.Options.cxxStandard()}, cxxLibrary...)
+	path, content, err := cached(".so", []any{text, headers, flags}, func(folder string) ([]byte, error) {
 		path := filepath.Join(folder, "out.so")
-		if _, err := cxx(text, append([]string{"-o", path}, cxxLibrary...)...); err != nil {
+		if _, err := cxx(text, append([]string{"-o", path}, flags...)...); err != nil {
 			return nil, err
 		}
 		return os.ReadFile(path)
 	})
-	return lib, err
+	if err != nil {
+		return Library{}, err
+	}
+	return Library{path, u.Kernels}, describeInstances(u.Kernels, content, source.templates())
 }
 
 // DebugObject compiles u and then more text to an object file, whose DWARF

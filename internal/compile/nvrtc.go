@@ -3,6 +3,7 @@ package compile
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/go-cugl/cugl/internal/dl"
@@ -63,14 +64,46 @@ func (t target) compile(source Source) (Compiled, error) {
 		return data[:size]
 	}
 	report := func(what string) string { return strings.TrimRight(string(output(what)), "\x00\n") + "\n" }
-	if n.call("nvrtcCompileProgram", dl.Int(program), dl.Int(2), cStrings("--std=c++17", "--gpu-architecture="+t.name())) != 0 {
+	for _, name := range source.Instances {
+		n.call("nvrtcAddNameExpression", dl.Int(program), dl.String(name))
+	}
+	flags := append(source.Options.nvrtcFlags(), "--gpu-architecture="+t.name())
+	if n.call("nvrtcCompileProgram", dl.Int(program), dl.Int(len(flags)), cStrings(flags...)) != 0 {
 		return Compiled{}, compileError(report("ProgramLog"))
 	}
+	entries := make([]string, len(source.Instances))
+	for i, name := range source.Instances {
+		var entry *byte
+		if code := n.call("nvrtcGetLoweredName", dl.Int(program), dl.String(name), dl.Ref(&entry)); code != 0 {
+			return Compiled{}, fmt.Errorf("%w: nvrtcGetLoweredName of %s: error %d", ErrCompile, name, code)
+		}
+		entries[i] = dl.GoString(entry)
+	}
 	ptx := report("PTX")
-	out := Compiled{[]byte(ptx), PTXSignatures(ptx)}
-	Annotate(out.Kernels, Scan(text))
+	out := Compiled{[]byte(ptx), nameKernels(PTXSignatures(ptx), scan(text), source.Instances, entries)}
 	if t.cubin {
 		out.Code = output("CUBIN")
 	}
 	return out, nil
+}
+
+// nameKernels annotates compiled kernels, and lists an instance under each name that it was asked by.
+func nameKernels(compiled []Signature, declared scanned, instances, entries []string) (named []Signature) {
+	Annotate(compiled, declared.kernels)
+	for _, k := range compiled {
+		if name := k.FullName(); strings.HasSuffix(name, ">") {
+			k.Name = name
+			annotateInstance(&k, declarationOf(k.Entry), declared.templates)
+		}
+		if !slices.Contains(entries, k.Entry) {
+			named = append(named, k)
+		}
+		for i, entry := range entries {
+			if entry == k.Entry {
+				k.Name = instances[i]
+				named = append(named, k)
+			}
+		}
+	}
+	return named
 }

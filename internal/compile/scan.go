@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ type Signature struct {
 	Name   string  `json:"name"`
 	Entry  string  `json:"entry"` // the name that compiled code knows
 	Params []Param `json:"params"`
+
+	declaration string // of an instance on the CPU device, whose entry does not give it
 }
 
 // Param is one parameter of a kernel.
@@ -28,21 +31,31 @@ var (
 	token     = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|\w+|::|\S`)
 )
 
+// template is a kernel template. Entry is its name with its namespaces.
+type template struct {
+	Signature
+	parameters string
+}
+
+// scanned is what a source says about kernels.
+type scanned struct {
+	kernels   []Signature
+	templates []template
+	explicit  []string // an expression for each explicit instantiation and specialisation
+}
+
 // Scan finds the kernels that a source defines, templates aside. Entry is the
 // name with its namespaces.
-func Scan(source string) []Signature {
+func Scan(source string) []Signature { return scan(source).kernels }
+
+func scan(source string) (found scanned) {
 	tokens := token.FindAllString(directive.ReplaceAllString(blankComments(source), ""), -1)
-	var kernels []Signature
 	var scopes []string
 	start := 0 // of the current declaration
 	for i, t := range tokens {
-		switch t {
+		switch head := tokens[start:i]; t {
 		case "{":
-			head := tokens[start:i]
-			if k, ok := scanKernel(head); ok {
-				k.Entry = strings.Join(scopes, "") + k.Name
-				kernels = append(kernels, k)
-			}
+			found.add(head, strings.Join(scopes, ""))
 			scope := ""
 			if len(head) > 1 && head[0] == "namespace" {
 				scope = strings.Join(head[1:], "") + "::"
@@ -51,44 +64,71 @@ func Scan(source string) []Signature {
 		case "}":
 			scopes = scopes[:max(len(scopes)-1, 0)]
 		case ";":
+			if len(head) > 1 && head[0] == "template" && head[1] != "<" {
+				found.add(head, strings.Join(scopes, ""))
+			}
 		default:
 			continue
 		}
 		start = i + 1
 	}
-	return kernels
+	return found
 }
 
-// scanKernel reads the tokens before a function's body.
-func scanKernel(head []string) (Signature, bool) {
-	if !slices.Contains(head, "__global__") || slices.Contains(head, "template") || head[len(head)-1] != ")" {
-		return Signature{}, false
+// add reads the tokens before a function's body, or those of an explicit instantiation.
+func (s *scanned) add(head []string, scope string) {
+	open, params := scanParams(head)
+	if open <= 0 || !slices.Contains(head, "__global__") {
+		return
 	}
-	// The parameter list is the last bracket; attributes come before it.
-	var params [][]string
-	depth, end := 0, len(head)-1
-	for i := end; i > 0; i-- {
-		switch head[i] {
-		case ")", ">", "]":
-			depth++
-		case "(", "<", "[":
-			depth--
+	k := Signature{Name: head[open-1], Entry: scope + head[open-1], Params: params}
+	at := slices.Index(head, "template")
+	switch {
+	case at < 0:
+		s.kernels = append(s.kernels, k)
+	case head[at+1] == "<" && head[at+2] != ">":
+		end := at + 2
+		for depth := 1; end < open; end++ {
+			if depth += nesting[head[end]]; depth == 0 {
+				break
+			}
 		}
-		if depth == 0 || depth == 1 && head[i] == "," {
-			params = slices.Insert(params, 0, head[i+1:end])
+		s.templates = append(s.templates, template{k, strings.ReplaceAll(strings.Join(head[at+2:end], " "), " ,", ",")})
+	default:
+		// The cast deduces the arguments that the declaration leaves out.
+		from := open - 1
+		for depth := nesting[head[from]]; from > 0 && (depth < 0 || head[from] == "<" || head[from] == "::" || head[from-1] == "::"); {
+			from--
+			depth += nesting[head[from]]
+		}
+		expression := fmt.Sprintf("static_cast<void (*)%s>(&%s%s)", strings.Join(head[open:], " "), scope, strings.Join(head[from:open], " "))
+		if scope != "" {
+			expression = fmt.Sprintf("[] { using namespace %s; return %s; }()", strings.TrimSuffix(scope, "::"), expression)
+		}
+		s.explicit = append(s.explicit, expression)
+	}
+}
+
+var nesting = map[string]int{"(": 1, "<": 1, "[": 1, ")": -1, ">": -1, "]": -1}
+
+// scanParams reads the parameter list that ends head, and gives the index of its bracket, or 0.
+func scanParams(head []string) (open int, params []Param) {
+	depth, end := 0, len(head)-1
+	if end < 0 || head[end] != ")" {
+		return 0, nil
+	}
+	for i := end; i > 0; i-- {
+		if depth -= nesting[head[i]]; depth == 0 || depth == 1 && head[i] == "," {
+			if p := head[i+1 : end]; len(p) > 0 && !slices.Equal(p, []string{"void"}) {
+				params = slices.Insert(params, 0, scanParam(p))
+			}
 			end = i
 		}
 		if depth == 0 {
-			k := Signature{Name: head[i-1]}
-			for _, p := range params {
-				if len(p) > 0 && !slices.Equal(p, []string{"void"}) {
-					k.Params = append(k.Params, scanParam(p))
-				}
-			}
-			return k, true
+			return i, params
 		}
 	}
-	return Signature{}, false
+	return 0, nil
 }
 
 var (

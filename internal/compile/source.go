@@ -4,6 +4,7 @@ package compile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // The failures that callers tell apart.
@@ -27,16 +29,18 @@ var (
 // maxFlattened bounds what nested includes can expand to.
 const maxFlattened = 64 << 20
 
-// Source is a .cu file and the files that it includes in quotes, by
-// slash-separated path relative to its folder.
+// Source is a .cu file and the files that it includes or links, by
+// slash-separated path relative to its folder, with how to compile them.
 type Source struct {
-	Name  string
-	Files map[string]string
+	Name      string
+	Files     map[string]string
+	Options   Options
+	Instances []string // of its kernel templates, by their C++ names
 }
 
 var (
-	quotedInclude = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"`)
-	pragmaOnce    = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+once\b`)
+	includeLine = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)[">]`)
+	pragmaOnce  = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+once\b`)
 )
 
 // Text undoes what an editor or a checkout may have done to a text file.
@@ -52,33 +56,80 @@ func Beside(file string) Reader {
 	return func(name string) ([]byte, error) { return os.ReadFile(filepath.Join(filepath.Dir(file), name)) }
 }
 
-// ReadSource reads a file and its includes. An include that does not exist is
-// left to the compiler, since it may be a system header or inactive.
-func ReadSource(read Reader, name string) (Source, error) {
-	s := Source{name, map[string]string{}}
-	for pending := []string{name}; len(pending) > 0; pending = pending[1:] {
-		file := pending[0]
+// ReadSource reads a file and its includes.
+func ReadSource(read Reader, name string) (Source, error) { return Options{}.Read(read, name) }
+
+// Read reads a file, those linked to it and their includes. Any but the first
+// may be absent: a header may be the system's or inactive, and an artefact holds them all.
+func (o Options) Read(read Reader, name string) (Source, error) {
+	s := Source{Name: name, Files: map[string]string{}, Options: o}
+	var add func(file string) error
+	addFirst := func(files ...string) error {
+		for _, file := range files {
+			err := add(file)
+			if _, found := s.Files[file]; found || !isAbsence(err) {
+				return err
+			}
+		}
+		return nil
+	}
+	add = func(file string) error {
 		if _, seen := s.Files[file]; seen {
-			continue
+			return nil
 		}
 		data, err := read(file)
-		if file != name && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrInvalid)) {
-			continue
-		} else if err != nil {
-			return Source{}, err
+		if err != nil {
+			return err
 		}
 		s.Files[file] = Text(data)
-		for _, m := range quotedInclude.FindAllStringSubmatch(blankComments(s.Files[file]), -1) {
-			pending = append(pending, path.Join(path.Dir(file), m[1]))
+		for _, m := range includeLine.FindAllStringSubmatch(blankComments(s.Files[file]), -1) {
+			err = cmp.Or(err, addFirst(o.places(file, m)...))
 		}
+		return err
 	}
-	return s, nil
+	err := add(name)
+	for _, file := range o.Link {
+		err = cmp.Or(err, addFirst(file))
+	}
+	return s, err
 }
 
-// Flatten joins the files into one text whose #line marks keep their names.
+func isAbsence(err error) bool {
+	return slices.ContainsFunc([]error{fs.ErrNotExist, fs.ErrInvalid, syscall.EISDIR, syscall.ENOTDIR}, func(e error) bool { return errors.Is(err, e) })
+}
+
+// places lists where a match of includeLine in a file is looked for, in order.
+func (o Options) places(file string, include []string) (paths []string) {
+	if include[1] == `"` {
+		paths = append(paths, path.Join(path.Dir(file), include[2]))
+	}
+	for _, folder := range o.Include {
+		paths = append(paths, path.Join(folder, include[2]))
+	}
+	return paths
+}
+
+// included is the source's own file that a match of includeLine names, if any.
+func (s Source) included(file string, include []string) (string, bool) {
+	for _, place := range s.Options.places(file, include) {
+		if _, known := s.Files[place]; known {
+			return place, true
+		}
+	}
+	return "", false
+}
+
+// Flatten joins the defines and files into one text whose #line marks keep their names.
 func (s Source) Flatten() (string, error) {
 	var out strings.Builder
-	s.flatten(&out, []string{s.Name})
+	out.WriteString(s.Options.directives())
+	for i, name := range append([]string{s.Name}, s.Options.Link...) {
+		if _, found := s.Files[name]; !found {
+			return "", fmt.Errorf("%s, which is linked: %w", name, fs.ErrNotExist)
+		} else if i == 0 || name != s.Name {
+			s.flatten(&out, []string{name})
+		}
+	}
 	if out.Len() > maxFlattened {
 		return "", fmt.Errorf("%w: %s and its includes pass %d MiB", ErrCompile, s.Name, maxFlattened>>20)
 	}
@@ -99,16 +150,14 @@ func (s Source) flatten(out *strings.Builder, stack []string) {
 		if out.Len() > maxFlattened {
 			return
 		}
-		included := ""
-		if m := quotedInclude.FindStringSubmatch(code); m != nil {
-			included = path.Join(path.Dir(name), m[1])
-		}
-		if _, known := s.Files[included]; known {
-			if !slices.Contains(stack, included) {
-				s.flatten(out, append(stack, included))
+		if m := includeLine.FindStringSubmatch(code); m != nil {
+			if included, known := s.included(name, m); known {
+				if !slices.Contains(stack, included) {
+					s.flatten(out, append(stack, included))
+				}
+				fmt.Fprintf(out, "#line %d %q\n", i+1, name)
+				lines[i] = lines[i][len(m[0]):]
 			}
-			fmt.Fprintf(out, "#line %d %q\n", i+1, name)
-			lines[i] = lines[i][len(quotedInclude.FindString(code)):]
 		} else if directive := pragmaOnce.FindString(code); directive != "" {
 			lines[i] = lines[i][len(directive):]
 		}
@@ -124,14 +173,19 @@ func blankComments(text string) string {
 		if match[0] != '/' {
 			return match
 		}
-		blank := bytes.Repeat([]byte(" "), len(match))
-		for i := range blank {
-			if match[i] == '\n' {
-				blank[i] = '\n'
-			}
-		}
-		return string(blank)
+		return blank(match)
 	})
+}
+
+// blank turns all but the line ends into spaces.
+func blank(text string) string {
+	spaces := bytes.Repeat([]byte(" "), len(text))
+	for i := range spaces {
+		if text[i] == '\n' {
+			spaces[i] = '\n'
+		}
+	}
+	return string(spaces)
 }
 
 var nvrtcPosition = regexp.MustCompile(`(?m)^(\S[^(\n]*)\((\d+)\):`)

@@ -72,31 +72,28 @@ func (m *Module) Close() error { return zero.IfNil(m).life.close() }
 func (m *Module) Names() []string {
 	names := make([]string, len(m.signatures))
 	for i, k := range m.signatures {
-		names[i] = k.Name
+		names[i] = k.Listed()
 	}
 	slices.Sort(names)
-	return names
+	return slices.Compact(names)
 }
 
-// find takes a kernel's plain name, or its entry where two share that.
 func (m *Module) find(name string) (compile.Signature, error) {
-	var entries []string
-	var found compile.Signature
-	for _, k := range m.signatures {
-		if k.Entry == name {
-			return k, nil
-		}
-		if k.Name == name {
-			found, entries = k, append(entries, k.Entry)
-		}
-	}
-	switch len(entries) {
+	found := compile.Find(m.signatures, name)
+	switch len(found) {
 	case 0:
-		return found, fmt.Errorf("%w; the module has [%s]", driver.ErrNotFound, strings.Join(m.Names(), " "))
+		return compile.Signature{}, fmt.Errorf("%w; the module has [%s]", driver.ErrNotFound, strings.Join(m.Names(), " "))
 	case 1:
-		return found, nil
+		return found[0], nil
 	}
-	return found, fmt.Errorf("%w: several kernels have that name; ask for one of [%s]", driver.ErrInvalid, strings.Join(entries, " "))
+	var names []string
+	for i, k := range found {
+		names = append(names, k.FullName())
+		if k.FullName() == found[(i+1)%len(found)].FullName() { // an overload
+			names[i] = k.Entry
+		}
+	}
+	return compile.Signature{}, fmt.Errorf("%w: several kernels have that name; ask for one of [%s]", driver.ErrInvalid, strings.Join(names, " "))
 }
 
 // Kernel finds a kernel by name.

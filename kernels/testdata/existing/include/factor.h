@@ -1,0 +1,1 @@
+constexpr int Factor = 10;
