@@ -18,42 +18,82 @@ import (
 //go:embed cloud.cu
 var cloudSource string
 
-// BenchmarkBillionPoints times whole frames at 1080p of 2³⁰ float4 points,
-// coloured by w and shaded, from a camera that circles them.
+// cloudStudio circles a cloud of float4 points at 1080p.
 //
 // The points are in random order, all in view, and cover about half the picture.
 // They fill a lumpy ellipsoid, or lie on its skin, where far fewer are well hidden.
-func BenchmarkBillionPoints(b *testing.B) {
-	const count, bytes = 1 << 30, 16 << 30
+type cloudStudio struct {
+	*studio
+	module *kernels.Module
+	cloud  *cudamem.Buffer[mgl32.Vec4]
+	points *scene.Points
+}
+
+const cloudDistance = 4
+
+func newCloudStudio(b *testing.B, count int, style scene.PointStyle) cloudStudio {
 	c, s := interoptest.Card(b)
-	if free := dt.Must(c.Device().FreeMemory()); free < bytes*9/8 {
-		b.Skipf("the card has %d bytes free, and the points take %d", free, bytes)
+	if free := dt.Must(c.Device().FreeMemory()); free < count*18 {
+		b.Skipf("the card has %d bytes free, and the points take %d", free, count*16)
 	}
-	st := newStudio(b, c, s, fullHD)
-	defer st.close()
+	st := cloudStudio{studio: newStudio(b, c, s, fullHD), module: dt.Must(kernels.Load(c.Device(), "cloud.cu", cloudSource))}
 	st.camera = func(view int) (mgl32.Mat4, mgl32.Mat4) {
 		sin, cos := math.Sincos(2 * math.Pi * float64(view) / views)
-		return mgl32.LookAtV(mgl32.Vec3{4 * float32(sin), 0, 4 * float32(cos)}, mgl32.Vec3{}, mgl32.Vec3{0, 1, 0}),
+		return mgl32.LookAtV(mgl32.Vec3{float32(sin), 0, float32(cos)}.Mul(cloudDistance), mgl32.Vec3{}, mgl32.Vec3{0, 1, 0}),
 			mgl32.Perspective(float32(2*math.Atan(halfView)), float32(fullHD.X)/float32(fullHD.Y), 1, 8)
 	}
-	module := dt.Must(kernels.Load(c.Device(), "cloud.cu", cloudSource))
-	cloud := dt.Must(cudamem.NewBuffer[mgl32.Vec4](c.Device(), count))
-	defer func() { dt.Check(b, cloud.Close()) }()
-	points := dt.Must(st.scene.AddPoints(scene.PointsOptions{Style: scene.PointStyle{Shape: scene.Dots}}))
+	st.cloud, st.points = dt.Must(cudamem.NewBuffer[mgl32.Vec4](c.Device(), count)), dt.Must(st.scene.AddPoints(scene.PointsOptions{Style: style}))
+	return st
+}
 
-	var readMs float64
-	for solid, name := range []string{"skin", "solid"} {
-		dt.Check(b, dt.Must(module.Kernel("scatter")).Launch(s, kernels.Over(count), cloud, int64(count), int32(solid)),
-			points.Bind(s, scene.Vertices{Positions: cloud, Values: cudamem.Field[float32](cloud, 12)}))
-		if readMs == 0 {
-			readMs = st.readTime(dt.Must(module.Kernel("count_right")), cloud)
-		}
-		frame := timeRow("2³⁰ points, "+name+": whole frame", st.wholeFrames(3, nil), 14)
-		frame.Baseline, frame.Against = readMs, "only reading"
-		benchrow.Report(b, frame, timeRow("  kernels", st.kernelTime(1, nil), 0))
-		st.checkDrawn()
+func (st cloudStudio) close() {
+	st.studio.close()
+	dt.Check(st.b, st.cloud.Close())
+}
+
+var cloudForms = []string{"skin", "solid"}
+
+// scatter gives the cloud one of cloudForms, and binds it.
+func (st cloudStudio) scatter(form int, radii cudamem.Memory) {
+	count := st.cloud.Len()
+	dt.Check(st.b, dt.Must(st.module.Kernel("scatter")).Launch(st.stream, kernels.Over(count), st.cloud, int64(count), int32(form)),
+		st.points.Bind(st.stream, scene.Vertices{Positions: st.cloud, Values: cudamem.Field[float32](st.cloud, 12), Radii: radii}))
+}
+
+// report times whole frames, which must allocate nothing.
+func (st cloudStudio) report(what string, target float64) {
+	frame := timeRow(what+": whole frame", st.wholeFrames(3, nil), target)
+	frame.Baseline, frame.Against = st.readTime(dt.Must(st.module.Kernel("count_right")), st.cloud), "only reading"
+	benchrow.Report(st.b, frame, timeRow("  kernels", st.kernelTime(1, nil), 0))
+	st.checkDrawn()
+	view, projection := st.matrices(0)
+	dt.NoAllocations(st.b, func() error { return st.scene.Draw(st.stream, view, projection) })
+}
+
+// BenchmarkBillionPoints draws 2³¹ dots, coloured by w and shaded.
+func BenchmarkBillionPoints(b *testing.B) {
+	st := newCloudStudio(b, 1<<31, scene.PointStyle{Shape: scene.Dots})
+	defer st.close()
+	for form, name := range cloudForms {
+		st.scatter(form, nil)
+		st.report("2³¹ dots, "+name, 14)
 	}
-	benchrow.Report(b, benchrow.Row{Work: "the rate of only reading", Result: bytes / readMs / 1e6, Unit: "GB/s"})
+}
+
+// BenchmarkSpheres draws 10⁸ of them, lit and with occlusion, whose radius is 1.5 pixels at the cloud's centre.
+func BenchmarkSpheres(b *testing.B) {
+	radius := float32(1.5 * 2 * halfView * cloudDistance / float64(fullHD.Y))
+	st := newCloudStudio(b, 100_003_840, scene.PointStyle{Radius: radius}) // count_right takes whole blocks
+	defer st.close()
+	for form, name := range cloudForms {
+		st.scatter(form, nil)
+		st.report("10⁸ spheres, "+name, 8)
+	}
+	radii := dt.Must(cudamem.NewBuffer[float32](st.stream.Device(), st.cloud.Len()))
+	dt.Check(b, radii.Fill(st.stream, 1))
+	st.scatter(0, radii)
+	st.report("10⁸ spheres on the skin, each with a radius", 8)
+	dt.Check(b, radii.Close())
 }
 
 // readTime is the milliseconds that a kernel takes only to read the cloud.

@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/go-cugl/cugl/cudamem"
-	"github.com/go-cugl/cugl/scene/internal/geometry"
 )
 
 // Clear frees the voxels, and keeps the style, the slices and the fitted range.
@@ -33,8 +32,8 @@ func (im *Image) Clear() error {
 func (p *Points) Clear() error {
 	err := p.check()
 	if err == nil {
-		err = errors.Join(p.unbind(), p.vertices.Clear(), p.dots.Close())
-		p.dots, p.cleared = geometry.Rasteriser{}, true
+		err = errors.Join(p.unbind(), p.vertices.Clear(), p.raster.Close())
+		p.count, p.cleared = 0, true
 	}
 	return failed("clear points", err)
 }

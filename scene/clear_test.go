@@ -19,7 +19,7 @@ func clearedPointsFreeTheirMemoryAndComeBack(r *rig) {
 				r.Errorf("shape %d covers %d pixels, and has bounds: %v", shape, r.draw(s).covered(), hasBounds)
 			}
 			ok(p.Clear())
-			if _, hasBounds := p.Bounds(); hasBounds || p.vertices.Holds(2) || r.draw(s).covered() != 0 {
+			if _, hasBounds := p.Bounds(); hasBounds || !must(p.vertices.Reserve(2, false)) || r.draw(s).covered() != 0 {
 				r.Errorf("cleared points of shape %d keep their bounds, memory or pixels", shape)
 			}
 		}

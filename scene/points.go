@@ -21,7 +21,7 @@ import (
 type PointShape int
 
 const (
-	Spheres PointShape = iota // opaque and lit, by OpenGL
+	Spheres PointShape = iota // opaque and lit; by OpenGL if they are few, and else by the device
 	Sprites                   // glows that add up, scaled by alpha, and write no depth; by OpenGL
 	Dots                      // one opaque pixel, shaded by depth; by the device, for millions and more
 )
@@ -32,8 +32,12 @@ type PointStyle struct {
 	Shape PointShape
 	// Radius is that of spheres and sprites, in world units. It defaults to 1/200
 	// of the diagonal of the points' bounds. None is drawn smaller than a pixel.
+	// If the points have Radii, it multiplies them, and defaults to 1.
 	Radius float32
 	Unlit  bool // no lighting or depth shading
+	// Occlusion, up to 1, is how much spheres darken the hollows among them. If zero,
+	// it rises from none to 0.5 as their number goes from 50,000 to 100,000.
+	Occlusion float32
 }
 
 // PointsOptions describes a set of points.
@@ -52,7 +56,8 @@ type Points struct {
 	place    space.Placement
 	style    PointStyle
 	vertices geometry.Buffer
-	dots     geometry.Rasteriser
+	raster   geometry.Rasteriser
+	count    int // in the last update, bind or draw
 
 	// What is borrowed: bound, or whatever describe finds in buffers.
 	bound    geometry.Columns
@@ -87,18 +92,18 @@ func (p *Points) check() error { return zero.IfNil(p).member.check() }
 // Update replaces the points with a snapshot of v, in stream order: later work
 // on the stream may overwrite it.
 func (p *Points) Update(stream *cudamem.Stream, v Vertices) error {
-	parts, _, err := v.regions()
+	parts, count, err := v.pointRegions()
 	if err = cmp.Or(p.check(), err); err == nil {
 		err = p.unbind()
 	}
 	if err == nil {
-		err = p.vertices.Update(stream, parts)
+		p.count, err = count, p.vertices.Update(stream, parts)
 	}
 	return failed("update points", err)
 }
 
 // Bind borrows device memory until the points are replaced or closed. Each Draw
-// reads it afresh, in the order of its own stream, and [Dots] make no copy.
+// reads it afresh, in the order of its own stream, and what the device draws is not copied.
 func (p *Points) Bind(stream *cudamem.Stream, v Vertices) error {
 	if err := p.check(); err != nil {
 		return failed("bind points", err)
@@ -108,7 +113,7 @@ func (p *Points) Bind(stream *cudamem.Stream, v Vertices) error {
 		err = p.unbind()
 	}
 	if err == nil {
-		p.bound, p.vertices.Count = columns, 0
+		p.bound, p.count, p.vertices.Count = columns, columns.Count(), 0
 		err = p.vertices.Adopt(stream, &columns)
 	}
 	return failed("bind points", err)
@@ -129,11 +134,8 @@ func (p *Points) BindBuffers(stream *cudamem.Stream, describe func(interop.Mappi
 		return failed("bind points", err)
 	}
 	p.describe, p.buffers, p.vertices.Count = describe, append(p.buffers, buffers...), 0
-	columns, err := p.columns(stream)
-	if err == nil {
-		err = p.vertices.Adopt(stream, &columns)
-	}
-	if err != nil {
+	columns, err := p.adopted(stream)
+	if p.count = columns.Count(); err != nil {
 		err = errors.Join(err, p.unbind())
 	}
 	return failed("bind points", errors.Join(err, p.scene.mapper.Release()))
@@ -153,7 +155,7 @@ func (p *Points) unbind() (err error) {
 func (p *Points) borrows() bool { return p.describe != nil || p.bound.Count() > 0 }
 
 func (p *Points) borrow(v Vertices) (geometry.Columns, error) {
-	parts, count, err := v.regions()
+	parts, count, err := v.pointRegions()
 	if err != nil || count == 0 {
 		return geometry.Columns{}, err
 	}
@@ -221,10 +223,13 @@ func (p *Points) SetModel(model mgl32.Mat4) error {
 
 // Close removes the points from the scene, and gives back what they borrowed.
 func (p *Points) Close() error {
-	return zero.IfNil(p).leave(p, func() error { return errors.Join(p.unbind(), p.vertices.Close(), p.dots.Close()) })
+	return zero.IfNil(p).leave(p, func() error { return errors.Join(p.unbind(), p.vertices.Close(), p.raster.Close()) })
 }
 
 func (p *Points) radius() float32 {
+	if _, own := p.vertices.GreatestRadius(); own {
+		return cmp.Or(p.style.Radius, 1)
+	}
 	b, _ := vertexBounds(&p.vertices, p.place.ToWorld)
 	low, high := b.Exact()
 	return cmp.Or(p.style.Radius, float32(high.Sub(low).Len()/200))
@@ -235,6 +240,9 @@ func (p *Points) Bounds() (render.Bounds, bool) {
 	b, ok := vertexBounds(&p.vertices, p.place.ToWorld)
 	low, high := b.Exact()
 	margin := mgl64.Vec3{1, 1, 1}.Mul(float64(p.radius() * space.Flag(p.style.Shape != Dots)))
+	if greatest, own := p.vertices.GreatestRadius(); own {
+		margin = margin.Mul(greatest)
+	}
 	return render.ExactBounds(low.Sub(margin), high.Add(margin)), ok && !p.cleared
 }
 
@@ -244,5 +252,5 @@ func (p *Points) resources(all []interop.Resource) []interop.Resource {
 			all = append(all, buffer)
 		}
 	}
-	return append(all, p.vertices.Resource())
+	return p.vertices.RadiiResource(append(all, p.vertices.Resource()))
 }

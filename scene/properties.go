@@ -170,6 +170,7 @@ func (p *Points) Properties() []Property {
 	return pointsTable.Bind(p.properties(), property.Access[PointStyle]{Get: p.Style, Set: p.setStyle, Shown: func() PointStyle {
 		style := p.style
 		style.Coloring, style.Radius = style.shown(&p.vertices.Palette, p.vertices.HasValues()), p.radius()
+		style.Occlusion = max(p.occlusion(), noOcclusion)
 		return style
 	}})
 }

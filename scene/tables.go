@@ -78,6 +78,8 @@ var pointsTable = coloredTable(func(s *PointStyle) *Coloring { return &s.Colorin
 	property.NewRow("radius", "Radius", property.Number[float32](0, 1e24), func(s *PointStyle) *float32 { return &s.Radius }).
 		AsSize().OnlyIf("shape", "spheres", "sprites"),
 	property.NewRow("unlit", "Lighting", property.Bool(), func(s *PointStyle) *bool { return &s.Unlit }).AsOpposite(),
+	property.NewRow("occlusion", "Occlusion", property.OrNull(property.Number[float32](0, 1), noOcclusion), func(s *PointStyle) *float32 { return &s.Occlusion }).
+		WithSlider(0, 1).OnlyIf("shape", "spheres").WithHint("Darkens the hollows among the spheres."),
 )
 
 var meshTable = coloredTable(func(s *MeshStyle) *Coloring { return &s.Coloring }, nil,

@@ -21,6 +21,9 @@ type Vertices struct {
 	Values cudamem.Memory
 	// Colors, in place of Values, holds RGBA as four uint8 or four float32.
 	Colors cudamem.Memory
+	// Radii, for [Points] alone, holds one number each, in world units. A sphere or
+	// sprite whose radius is NaN, infinite or not above 0 is not drawn.
+	Radii cudamem.Memory
 }
 
 func isNumber(e *core.Element) bool { return e.Channels == 1 }
@@ -40,13 +43,22 @@ var vertexParts = [...]struct {
 	{"Z", "one number", isNumber},
 	{"Values", "one number", isNumber},
 	{"Colors", "4 uint8 or float32", isRGBA},
+	{"Radii", "one number", isNumber},
 }
 
-// regions checks v. The zero Vertices is valid, and empty.
+// regions is pointRegions for the layers that have no use for radii.
 func (v *Vertices) regions() (parts geometry.Parts, count int, err error) {
+	if v.Radii != nil {
+		return parts, 0, fmt.Errorf("%w: only points take Radii", cudamem.ErrInvalid)
+	}
+	return v.pointRegions()
+}
+
+// pointRegions checks v. The zero Vertices is valid, and empty.
+func (v *Vertices) pointRegions() (parts geometry.Parts, count int, err error) {
 	separate := v.Positions == nil
 	switch {
-	case v.Positions == nil && v.X == nil && v.Y == nil && v.Z == nil && v.Values == nil && v.Colors == nil:
+	case v.Positions == nil && v.X == nil && v.Y == nil && v.Z == nil && v.Values == nil && v.Colors == nil && v.Radii == nil:
 		return parts, 0, nil
 	case (v.X != nil) != separate || (v.Y != nil) != separate || (v.Z != nil) != separate:
 		return parts, 0, fmt.Errorf("%w: vertices need either Positions, or X, Y and Z", cudamem.ErrInvalid)
@@ -54,7 +66,7 @@ func (v *Vertices) regions() (parts geometry.Parts, count int, err error) {
 		return parts, 0, fmt.Errorf("%w: vertices cannot have both Values and Colors", cudamem.ErrInvalid)
 	}
 	count = -1
-	for i, memory := range [...]cudamem.Memory{v.Positions, v.X, v.Y, v.Z, v.Values, v.Colors} {
+	for i, memory := range [...]cudamem.Memory{v.Positions, v.X, v.Y, v.Z, v.Values, v.Colors, v.Radii} {
 		if memory == nil {
 			continue
 		}

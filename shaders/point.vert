@@ -5,6 +5,8 @@
 layout(location = 0) uniform mat4 toEye;
 layout(location = 4) uniform mat4 projection;
 layout(location = 8) uniform vec2 sizes; // in eye space: the radius, and a pixel where w is 1
+layout(location = 9) uniform bool hasRadii; // which scale the radius
+layout(std430, binding = 1) readonly buffer Radii { float radii[]; }; // NaN for a point that is to be skipped
 
 out vec3 offset; // from the centre, in radii
 out vec3 sight;  // the direction of the line of sight
@@ -15,7 +17,8 @@ flat out float share; // of the drawn area that the point would have at its true
 void main() {
     Vertex v = vertices[gl_VertexID / 6];
     vec3 centre = (toEye * vec4(v.position, 1.0)).xyz;
-    float radius = max(sizes.x, 0.75 * sizes.y * (projection * vec4(centre, 1.0)).w);
+    float own = hasRadii ? radii[gl_VertexID / 6] * sizes.x : sizes.x;
+    float radius = max(own, 0.75 * sizes.y * (projection * vec4(centre, 1.0)).w);
     bool parallel = projection[2][3] == 0.0;
     vec3 forward = parallel ? vec3(0.0, 0.0, -1.0) : direction(centre);
     float sine = parallel ? 0.0 : radius / dot(centre, forward);
@@ -27,8 +30,8 @@ void main() {
     sight = forward + offset * sine;
     sphere = vec4(centre, radius);
     tint = colourOf(paintOf(v.payload));
-    share = sizes.x > 0.0 ? (sizes.x / radius) * (sizes.x / radius) : 1.0;
+    share = own > 0.0 ? (own / radius) * (own / radius) : 1.0;
 
-    bool drawn = !isnan(v.position.x) && sine < 1.0;
+    bool drawn = !isnan(v.position.x) && !isnan(own) && sine < 1.0;
     gl_Position = drawn ? projection * vec4(centre + offset * radius, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
 }

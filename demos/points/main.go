@@ -24,6 +24,7 @@ func main() {
 	opts := viewer.Options{Title: "points"}
 	opts.BindFlags(flag.CommandLine)
 	count := flag.Int("points", 0, "draw `N` points, instead of a number that suits the device")
+	radius := flag.Float64("radius", 0, "draw spheres of this `size`, such as 0.002, instead of dots")
 	flag.Parse()
 	v := must(viewer.New(opts))
 	defer v.Close()
@@ -36,6 +37,9 @@ func main() {
 	must(0, grow.Launch(v.Stream(), kernels.Over(*count), cloud, int64(*count)))
 
 	style := scene.PointStyle{Shape: scene.Dots, Coloring: scene.Coloring{Range: [2]float64{-0.6, 4.2}}}
+	if *radius != 0 {
+		style.Shape, style.Radius = scene.Spheres, float32(*radius)
+	}
 	points := must(v.Scene().AddPoints(scene.PointsOptions{Style: style}))
 	must(0, points.Bind(v.Stream(), scene.Vertices{Positions: cloud, Values: cudamem.Field[float32](cloud, 12)}))
 	log.Printf("%d points", *count)

@@ -1,6 +1,5 @@
 // The nearest point, segment or triangle at one pixel.
 #pragma once
-#include "../optional.cuh"
 #include "raster.cuh"
 
 enum Shape { shape_dots, shape_spheres, shape_segments, shape_triangles };
@@ -35,13 +34,13 @@ struct Seen {
 // Each of these gives the distance at which the line meets a shape, or else one
 // that is negative or NaN. vertex is then the shape's that is nearest there.
 
-static __device__ float meet_point(const Sight &s, Seen p) {
+static __device__ float meet_point(const Sight &s, Seen p, float scale) {
     if (s.shape == shape_dots) {
         const float reach = s.radius * p.w;
         return p.x >= -reach && p.x < reach && p.y >= -reach && p.y < reach ? p.distance : -1;
     }
-    const float radius = fmaxf(s.radius, p.w);
-    return p.distance - sqrtf(radius * radius - p.x * p.x - p.y * p.y);
+    const float radius = fmaxf(s.radius * scale, p.w);
+    return scale > 0 ? p.distance - sqrtf(radius * radius - p.x * p.x - p.y * p.y) : -1;
 }
 
 static __device__ float meet_segment(const Sight &s, const Source &source, unsigned segment, unsigned &vertex) {
@@ -71,27 +70,27 @@ static __device__ float meet_triangle(const Sight &s, const Source &source, cons
     return u >= 0 && v >= 0 && w >= 0 ? u * a.distance + v * b.distance + w * c.distance : -1;
 }
 
-static __device__ float meet(const Sight &s, const Source &source, const unsigned *indices, unsigned i, unsigned &vertex) {
+static __device__ float meet(const Sight &s, const Source &source, const void *radii, const unsigned *indices, unsigned i, unsigned &vertex) {
     if (s.shape == shape_triangles) return meet_triangle(s, source, indices + 3ull * i, vertex);
     if (s.shape == shape_segments) return meet_segment(s, source, i, vertex);
-    return meet_point(s, Seen(s, source.position(vertex = i)));
+    return meet_point(s, Seen(s, source.position(vertex = i)), source.radius(radii, i));
 }
 
-__global__ void find_nearest(SOURCE_PARAMETERS, Optional<const unsigned *> indices, long long count, const Sight sight, Meeting *meeting) {
+__global__ void find_nearest(SOURCE_PARAMETERS, Optional<const void *> radii, Optional<const unsigned *> indices, long long count, const Sight sight, Meeting *meeting) {
     const Source source = {x, y, z, w, layout};
     Key nearest = empty;
     for (long long i = thread_index(); i < count; i += (long long)gridDim.x * blockDim.x) {
         unsigned vertex;
-        const float distance = meet(sight, source, indices, i, vertex);
+        const float distance = meet(sight, source, radii, indices, i, vertex);
         if (distance >= 0 && distance <= sight.limit) nearest = min(nearest, (Key)__float_as_uint(fabsf(distance)) << 32 | i);
     }
     if (nearest != empty) atomicMin(&meeting->key, nearest);
 }
 
 // One thread fills in the rest of what find_nearest found.
-__global__ void describe_nearest(SOURCE_PARAMETERS, Optional<const unsigned *> indices, const Sight sight, Meeting *meeting) {
+__global__ void describe_nearest(SOURCE_PARAMETERS, Optional<const void *> radii, Optional<const unsigned *> indices, const Sight sight, Meeting *meeting) {
     const Source source = {x, y, z, w, layout};
     if (thread_index() > 0 || meeting->key == empty) return;
-    meet(sight, source, indices, meeting->key, meeting->vertex);
+    meet(sight, source, radii, indices, meeting->key, meeting->vertex);
     meeting->payload = source.payload(meeting->vertex);
 }

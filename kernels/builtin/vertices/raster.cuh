@@ -22,6 +22,8 @@ struct Window {
 
     // A depth in 16 bits, which never fall as it recedes.
     __device__ unsigned level(float depth) const { return __saturatef((depth - level_from) * level_scale) * (last_level - 1); }
+
+    __device__ bool shows(float depth) const { return depth > fminf(near, far) && depth < fmaxf(near, far); }
 };
 
 struct Raster {
@@ -29,6 +31,8 @@ struct Raster {
     float to_window[4][4]; // by columns; pixels start at whole numbers
     Window window;
     int packed; // x, y, z and the payload form an aligned float4
+
+    __device__ float row(int n, float4 p) const { return to_window[3][n] + to_window[0][n] * p.x + to_window[1][n] * p.y + to_window[2][n] * p.z; }
 };
 
 #ifndef __CUDA_ARCH__
@@ -58,12 +62,10 @@ template <bool Floats> struct ColumnReader {
 template <class Reader>
 static __device__ __forceinline__ void rasterise_with(Reader reader, const Raster &r, Key *keys, const unsigned short *farthest) {
     const Window &window = r.window;
-    const float least = fminf(window.near, window.far), greatest = fmaxf(window.near, window.far);
     auto draw = [&](long long i, float4 p) {
-        auto row = [&](int n) { return r.to_window[3][n] + r.to_window[0][n] * p.x + r.to_window[1][n] * p.y + r.to_window[2][n] * p.z; };
-        const float w = row(3), scale = __fdividef(1, w), x = row(0) * scale, y = row(1) * scale, depth = row(2) * scale;
+        const float w = r.row(3, p), scale = __fdividef(1, w), x = r.row(0, p) * scale, y = r.row(1, p) * scale, depth = r.row(2, p) * scale;
         // A position that is not finite gives NaN here, and so fails.
-        if (!(w > 0 && x >= 0 && y >= 0 && x < window.size[0] && y < window.size[1] && depth > least && depth < greatest)) return;
+        if (!(w > 0 && x >= 0 && y >= 0 && x < window.size[0] && y < window.size[1] && window.shows(depth))) return;
         const int column = x, line = y;
         if (window.level(depth) > farthest[(line >> window.tile_shift[1]) * window.tiles[0] + (column >> window.tile_shift[0])]) return;
         Key *pixel = keys + (line * window.size[0] + column);
@@ -86,17 +88,26 @@ static __device__ __forceinline__ void rasterise_with(Reader reader, const Raste
 
 // farthest has a level for each tile of pixels, behind which no point can show.
 // In a dense cloud that spares most points the scattered read of a key.
-__global__ void __launch_bounds__(raster_threads) rasterise(SOURCE_PARAMETERS, const Raster r, Key *keys, const unsigned short *farthest) {
+INLINE const unsigned short *keep_near(const Window &window, const unsigned short *farthest) {
 #ifdef __CUDA_ARCH__
     __shared__ unsigned short near_farthest[max_tiles];
-    for (int i = threadIdx.x; i < r.window.tiles[0] * r.window.tiles[1]; i += raster_threads) near_farthest[i] = farthest[i];
+    for (int i = threadIdx.x; i < window.tiles[0] * window.tiles[1]; i += raster_threads) near_farthest[i] = farthest[i];
     __syncthreads();
     farthest = near_farthest;
 #endif
+    return farthest;
+}
+
+// Calls a function with the quickest reader that suits the source, and then the other arguments.
+#define WITH_READER(function, source, raster, ...)                                                   \
+    if (raster.packed) function(PackedReader{source}, raster, __VA_ARGS__);                          \
+    else if (source.has_floats()) function(ColumnReader<true>{source}, raster, __VA_ARGS__);         \
+    else function(ColumnReader<false>{source}, raster, __VA_ARGS__)
+
+__global__ void __launch_bounds__(raster_threads) rasterise(SOURCE_PARAMETERS, const Raster r, Key *keys, const unsigned short *farthest) {
     const Source source = {x, y, z, w, layout};
-    if (r.packed) rasterise_with(PackedReader{source}, r, keys, farthest);
-    else if (layout.scalar[0] == F32 && layout.scalar[1] == F32 && layout.scalar[2] == F32) rasterise_with(ColumnReader<true>{source}, r, keys, farthest);
-    else rasterise_with(ColumnReader<false>{source}, r, keys, farthest);
+    farthest = keep_near(r.window, farthest);
+    WITH_READER(rasterise_with, source, r, keys, farthest);
 }
 
 // One thread a tile.

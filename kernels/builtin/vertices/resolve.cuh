@@ -45,8 +45,8 @@ static __device__ float light_at(const Resolving &r, const Key *keys, int x, int
     return exp2f(-r.shading * shade / 16);
 }
 
-// Draws the points that are in front of depths, and stores theirs negated.
-__global__ void resolve(const Resolving r, const Key *keys, const unsigned *colours, cudaSurfaceObject_t picture, cudaSurfaceObject_t depths) {
+// Draws the keys that are in front of depths, and stores theirs negated. paint gives a colour from 0 to 255.
+template <class Paint> INLINE void resolve_with(const Resolving &r, const Key *keys, cudaSurfaceObject_t picture, cudaSurfaceObject_t depths, Paint paint) {
     const Window &window = r.window;
     const int x = thread_index(), y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x >= r.extent[0] || y >= r.extent[1]) return;
@@ -56,8 +56,13 @@ __global__ void resolve(const Resolving r, const Key *keys, const unsigned *colo
         if (!r.blend) surf2Dwrite(make_uchar4(0, 0, 0, 0), picture, 4 * x, y);
         return;
     }
-    const float depth = window.depth(key), light = r.shading > 0 ? light_at(r, keys, column, line, depth) : 1;
-    const float3 c = colour_of(r, key, colours);
-    surf2Dwrite(make_uchar4(c.x * light + .5f, c.y * light + .5f, c.z * light + .5f, 255), picture, 4 * x, y);
-    surf2Dwrite(-depth, depths, 4 * x, y);
+    const float3 c = paint(column, line, key);
+    surf2Dwrite(make_uchar4(c.x + .5f, c.y + .5f, c.z + .5f, 255), picture, 4 * x, y);
+    surf2Dwrite(-window.depth(key), depths, 4 * x, y);
+}
+
+__global__ void resolve(const Resolving r, const Key *keys, const unsigned *colours, cudaSurfaceObject_t picture, cudaSurfaceObject_t depths) {
+    resolve_with(r, keys, picture, depths, [&](int x, int y, Key key) {
+        return colour_of(r, key, colours) * (r.shading > 0 ? light_at(r, keys, x, y, r.window.depth(key)) : 1);
+    });
 }

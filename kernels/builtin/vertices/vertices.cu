@@ -1,6 +1,7 @@
 // Packing vertices for OpenGL, measuring and picking them, and drawing them as points.
 #include "pick.cuh"
 #include "resolve.cuh"
+#include "sphere_light.cuh"
 
 // A position that is not finite becomes NaN along every axis.
 __global__ void pack(SOURCE_PARAMETERS, float4 *packed) {
@@ -10,6 +11,16 @@ __global__ void pack(SOURCE_PARAMETERS, float4 *packed) {
     float3 p = source.position(i);
     if (!is_finite(p)) p.x = p.y = p.z = __int_as_float(0x7fc00000);
     packed[i] = make_float4(p.x, p.y, p.z, __uint_as_float(source.payload(i)));
+}
+
+__global__ void pack_radii(const void *radii, const Layout layout, float *packed) {
+    if (const long long i = thread_index(); i < layout.count) packed[i] = Source{0, 0, 0, 0, layout}.radius(radii, i);
+}
+
+__global__ void measure_radii(const void *radii, const Layout layout, Ends *ends) {
+    Ends own = {};
+    for (long long i = thread_index(); i < layout.count; i += (long long)gridDim.x * blockDim.x) own.add(Source{0, 0, 0, 0, layout}.radius(radii, i));
+    own.add_to(ends);
 }
 
 // Finds the ends of x, y, z and those values that lie above one.

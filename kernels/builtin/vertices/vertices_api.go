@@ -14,17 +14,22 @@ import (
 
 // The constants of vertices.cu and its headers.
 const (
-	None           = 0
-	Value          = 1
-	Rgba           = 2
-	Empty          = 0xffffffffffffffff
-	RasterThreads  = 1024
-	MaxTiles       = 20480
-	LastLevel      = 0xffff
-	ShapeDots      = 0
-	ShapeSpheres   = 1
-	ShapeSegments  = 2
-	ShapeTriangles = 3
+	None             = 0
+	Value            = 1
+	Rgba             = 2
+	Empty            = 0xffffffffffffffff
+	RasterThreads    = 1024
+	MaxTiles         = 20480
+	LastLevel        = 0xffff
+	ShapeDots        = 0
+	ShapeSpheres     = 1
+	ShapeSegments    = 2
+	ShapeTriangles   = 3
+	ThreadPixels     = 64
+	WarpPixels       = 8192
+	MaxLarge         = 0x10000
+	Lanes            = 1
+	OcclusionSamples = 32
 )
 
 // Basis is struct Basis.
@@ -32,12 +37,15 @@ type Basis = wide.Basis
 
 // Layout is struct Layout.
 type Layout struct {
-	Count   int
-	Stride  [4]int
-	Basis   [4]Basis
-	Scalar  [4]int32
-	Payload int32
-	_       [4]byte
+	Count        int
+	Stride       [4]int
+	Basis        [4]Basis
+	Scalar       [4]int32
+	Payload      int32
+	_            [4]byte
+	RadiusStride int
+	RadiusScalar int32
+	_            [4]byte
 }
 
 // Window is struct Window.
@@ -101,6 +109,22 @@ type Resolving struct {
 	Colour     [4]float32
 }
 
+// Optics is struct Optics.
+type Optics struct {
+	Axis     [2]float32
+	Aspect   float32
+	DepthPer float32
+	WPer     float32
+	Radius   float32
+	Least    float32
+}
+
+// Large is struct Large.
+type Large struct {
+	Count   uint32
+	Spheres [65536]uint32
+}
+
 // Ends is struct Ends.
 type Ends = wide.Ranks
 
@@ -141,13 +165,14 @@ func FindFarthest(stream *core.Stream, grid core.Grid,
 }
 
 // FindNearest queues the kernel find_nearest.
-// A zero value passes null for: indices.
+// A zero value passes null for: radii, indices.
 func FindNearest(stream *core.Stream, grid core.Grid,
 	x core.Region,
 	y core.Region,
 	z core.Region,
 	w core.Region,
 	layout Layout,
+	radii core.Region,
 	indices core.Region,
 	count int,
 	sight Sight,
@@ -159,6 +184,7 @@ func FindNearest(stream *core.Stream, grid core.Grid,
 		unsafe.Pointer(&z),
 		unsafe.Pointer(&w),
 		unsafe.Pointer(&layout),
+		unsafe.Pointer(&radii),
 		unsafe.Pointer(&indices),
 		unsafe.Pointer(&count),
 		unsafe.Pointer(&sight),
@@ -167,13 +193,14 @@ func FindNearest(stream *core.Stream, grid core.Grid,
 }
 
 // DescribeNearest queues the kernel describe_nearest.
-// A zero value passes null for: indices.
+// A zero value passes null for: radii, indices.
 func DescribeNearest(stream *core.Stream, grid core.Grid,
 	x core.Region,
 	y core.Region,
 	z core.Region,
 	w core.Region,
 	layout Layout,
+	radii core.Region,
 	indices core.Region,
 	sight Sight,
 	meeting core.Region,
@@ -184,6 +211,7 @@ func DescribeNearest(stream *core.Stream, grid core.Grid,
 		unsafe.Pointer(&z),
 		unsafe.Pointer(&w),
 		unsafe.Pointer(&layout),
+		unsafe.Pointer(&radii),
 		unsafe.Pointer(&indices),
 		unsafe.Pointer(&sight),
 		unsafe.Pointer(&meeting),
@@ -207,6 +235,138 @@ func Resolve(stream *core.Stream, grid core.Grid,
 	)
 }
 
+// RasteriseSpheres queues the kernel rasterise_spheres.
+// A zero value passes null for: radii.
+func RasteriseSpheres(stream *core.Stream, grid core.Grid,
+	x core.Region,
+	y core.Region,
+	z core.Region,
+	w core.Region,
+	layout Layout,
+	radii core.Region,
+	r Raster,
+	o Optics,
+	keys core.Region,
+	farthest core.Region,
+	large core.Region,
+) error {
+	return stream.LaunchDeclared(kernelRasteriseSpheres, grid,
+		unsafe.Pointer(&x),
+		unsafe.Pointer(&y),
+		unsafe.Pointer(&z),
+		unsafe.Pointer(&w),
+		unsafe.Pointer(&layout),
+		unsafe.Pointer(&radii),
+		unsafe.Pointer(&r),
+		unsafe.Pointer(&o),
+		unsafe.Pointer(&keys),
+		unsafe.Pointer(&farthest),
+		unsafe.Pointer(&large),
+	)
+}
+
+// DrawLarge queues the kernel draw_large.
+// A zero value passes null for: radii.
+func DrawLarge(stream *core.Stream, grid core.Grid,
+	x core.Region,
+	y core.Region,
+	z core.Region,
+	w core.Region,
+	layout Layout,
+	radii core.Region,
+	r Raster,
+	o Optics,
+	keys core.Region,
+	large core.Region,
+) error {
+	return stream.LaunchDeclared(kernelDrawLarge, grid,
+		unsafe.Pointer(&x),
+		unsafe.Pointer(&y),
+		unsafe.Pointer(&z),
+		unsafe.Pointer(&w),
+		unsafe.Pointer(&layout),
+		unsafe.Pointer(&radii),
+		unsafe.Pointer(&r),
+		unsafe.Pointer(&o),
+		unsafe.Pointer(&keys),
+		unsafe.Pointer(&large),
+	)
+}
+
+// Occlude queues the kernel occlude.
+// A zero value passes null for: radii.
+func Occlude(stream *core.Stream, grid core.Grid,
+	x core.Region,
+	y core.Region,
+	z core.Region,
+	w core.Region,
+	layout Layout,
+	radii core.Region,
+	raster Raster,
+	o Optics,
+	r Resolving,
+	reach float32,
+	key mgl32.Vec3,
+	keys core.Region,
+	blocked core.Region,
+) error {
+	return stream.LaunchDeclared(kernelOcclude, grid,
+		unsafe.Pointer(&x),
+		unsafe.Pointer(&y),
+		unsafe.Pointer(&z),
+		unsafe.Pointer(&w),
+		unsafe.Pointer(&layout),
+		unsafe.Pointer(&radii),
+		unsafe.Pointer(&raster),
+		unsafe.Pointer(&o),
+		unsafe.Pointer(&r),
+		unsafe.Pointer(&reach),
+		unsafe.Pointer(&key),
+		unsafe.Pointer(&keys),
+		unsafe.Pointer(&blocked),
+	)
+}
+
+// ResolveSpheres queues the kernel resolve_spheres.
+// A zero value passes null for: radii.
+func ResolveSpheres(stream *core.Stream, grid core.Grid,
+	x core.Region,
+	y core.Region,
+	z core.Region,
+	w core.Region,
+	layout Layout,
+	radii core.Region,
+	raster Raster,
+	o Optics,
+	r Resolving,
+	occlusion float32,
+	key mgl32.Vec3,
+	keys core.Region,
+	blocked core.Region,
+	colours core.Region,
+	picture core.Region,
+	depths core.Region,
+) error {
+	return stream.LaunchDeclared(kernelResolveSpheres, grid,
+		unsafe.Pointer(&x),
+		unsafe.Pointer(&y),
+		unsafe.Pointer(&z),
+		unsafe.Pointer(&w),
+		unsafe.Pointer(&layout),
+		unsafe.Pointer(&radii),
+		unsafe.Pointer(&raster),
+		unsafe.Pointer(&o),
+		unsafe.Pointer(&r),
+		unsafe.Pointer(&occlusion),
+		unsafe.Pointer(&key),
+		unsafe.Pointer(&keys),
+		unsafe.Pointer(&blocked),
+		unsafe.Pointer(&colours),
+		unsafe.Pointer(&picture),
+		unsafe.Pointer(&depths),
+	)
+}
+
 // Pack queues the kernel pack.
 func Pack(stream *core.Stream, grid core.Grid,
 	x core.Region,
@@ -223,6 +383,32 @@ func Pack(stream *core.Stream, grid core.Grid,
 		unsafe.Pointer(&w),
 		unsafe.Pointer(&layout),
 		unsafe.Pointer(&packed),
+	)
+}
+
+// PackRadii queues the kernel pack_radii.
+func PackRadii(stream *core.Stream, grid core.Grid,
+	radii core.Region,
+	layout Layout,
+	packed core.Region,
+) error {
+	return stream.LaunchDeclared(kernelPackRadii, grid,
+		unsafe.Pointer(&radii),
+		unsafe.Pointer(&layout),
+		unsafe.Pointer(&packed),
+	)
+}
+
+// MeasureRadii queues the kernel measure_radii.
+func MeasureRadii(stream *core.Stream, grid core.Grid,
+	radii core.Region,
+	layout Layout,
+	ends core.Region,
+) error {
+	return stream.LaunchDeclared(kernelMeasureRadii, grid,
+		unsafe.Pointer(&radii),
+		unsafe.Pointer(&layout),
+		unsafe.Pointer(&ends),
 	)
 }
 
@@ -252,7 +438,7 @@ var kernelRasterise = Module.Declare("rasterise", []builtin.Param{
 	{Name: "y", Type: "const void*", Size: 8},
 	{Name: "z", Type: "const void*", Size: 8},
 	{Name: "w", Type: "const void*", Size: 8},
-	{Name: "layout", Type: "Layout", Size: 128},
+	{Name: "layout", Type: "Layout", Size: 144},
 	{Name: "r", Type: "Raster", Size: 128},
 	{Name: "keys", Type: "uint64_t*", Size: 8},
 	{Name: "farthest", Type: "const uint16_t*", Size: 8},
@@ -269,7 +455,8 @@ var kernelFindNearest = Module.Declare("find_nearest", []builtin.Param{
 	{Name: "y", Type: "const void*", Size: 8},
 	{Name: "z", Type: "const void*", Size: 8},
 	{Name: "w", Type: "const void*", Size: 8},
-	{Name: "layout", Type: "Layout", Size: 128},
+	{Name: "layout", Type: "Layout", Size: 144},
+	{Name: "radii", Type: "const void*", Size: 8, Optional: true},
 	{Name: "indices", Type: "const uint32_t*", Size: 8, Optional: true},
 	{Name: "count", Type: "long long", Size: 8},
 	{Name: "sight", Type: "Sight", Size: 96},
@@ -281,7 +468,8 @@ var kernelDescribeNearest = Module.Declare("describe_nearest", []builtin.Param{
 	{Name: "y", Type: "const void*", Size: 8},
 	{Name: "z", Type: "const void*", Size: 8},
 	{Name: "w", Type: "const void*", Size: 8},
-	{Name: "layout", Type: "Layout", Size: 128},
+	{Name: "layout", Type: "Layout", Size: 144},
+	{Name: "radii", Type: "const void*", Size: 8, Optional: true},
 	{Name: "indices", Type: "const uint32_t*", Size: 8, Optional: true},
 	{Name: "sight", Type: "Sight", Size: 96},
 	{Name: "meeting", Type: "Meeting*", Size: 8},
@@ -295,13 +483,87 @@ var kernelResolve = Module.Declare("resolve", []builtin.Param{
 	{Name: "depths", Type: "cudaSurfaceObject_t", Size: 8},
 })
 
+var kernelRasteriseSpheres = Module.Declare("rasterise_spheres", []builtin.Param{
+	{Name: "x", Type: "const void*", Size: 8},
+	{Name: "y", Type: "const void*", Size: 8},
+	{Name: "z", Type: "const void*", Size: 8},
+	{Name: "w", Type: "const void*", Size: 8},
+	{Name: "layout", Type: "Layout", Size: 144},
+	{Name: "radii", Type: "const void*", Size: 8, Optional: true},
+	{Name: "r", Type: "Raster", Size: 128},
+	{Name: "o", Type: "Optics", Size: 28},
+	{Name: "keys", Type: "uint64_t*", Size: 8},
+	{Name: "farthest", Type: "const uint16_t*", Size: 8},
+	{Name: "large", Type: "Large*", Size: 8},
+})
+
+var kernelDrawLarge = Module.Declare("draw_large", []builtin.Param{
+	{Name: "x", Type: "const void*", Size: 8},
+	{Name: "y", Type: "const void*", Size: 8},
+	{Name: "z", Type: "const void*", Size: 8},
+	{Name: "w", Type: "const void*", Size: 8},
+	{Name: "layout", Type: "Layout", Size: 144},
+	{Name: "radii", Type: "const void*", Size: 8, Optional: true},
+	{Name: "r", Type: "Raster", Size: 128},
+	{Name: "o", Type: "Optics", Size: 28},
+	{Name: "keys", Type: "uint64_t*", Size: 8},
+	{Name: "large", Type: "const Large*", Size: 8},
+})
+
+var kernelOcclude = Module.Declare("occlude", []builtin.Param{
+	{Name: "x", Type: "const void*", Size: 8},
+	{Name: "y", Type: "const void*", Size: 8},
+	{Name: "z", Type: "const void*", Size: 8},
+	{Name: "w", Type: "const void*", Size: 8},
+	{Name: "layout", Type: "Layout", Size: 144},
+	{Name: "radii", Type: "const void*", Size: 8, Optional: true},
+	{Name: "raster", Type: "Raster", Size: 128},
+	{Name: "o", Type: "Optics", Size: 28},
+	{Name: "r", Type: "Resolving", Size: 120},
+	{Name: "reach", Type: "float", Size: 4},
+	{Name: "key", Type: "float3", Size: 12},
+	{Name: "keys", Type: "const uint64_t*", Size: 8},
+	{Name: "blocked", Type: "uint8_t*", Size: 8},
+})
+
+var kernelResolveSpheres = Module.Declare("resolve_spheres", []builtin.Param{
+	{Name: "x", Type: "const void*", Size: 8},
+	{Name: "y", Type: "const void*", Size: 8},
+	{Name: "z", Type: "const void*", Size: 8},
+	{Name: "w", Type: "const void*", Size: 8},
+	{Name: "layout", Type: "Layout", Size: 144},
+	{Name: "radii", Type: "const void*", Size: 8, Optional: true},
+	{Name: "raster", Type: "Raster", Size: 128},
+	{Name: "o", Type: "Optics", Size: 28},
+	{Name: "r", Type: "Resolving", Size: 120},
+	{Name: "occlusion", Type: "float", Size: 4},
+	{Name: "key", Type: "float3", Size: 12},
+	{Name: "keys", Type: "const uint64_t*", Size: 8},
+	{Name: "blocked", Type: "const uint8_t*", Size: 8},
+	{Name: "colours", Type: "const uint32_t*", Size: 8},
+	{Name: "picture", Type: "cudaSurfaceObject_t", Size: 8},
+	{Name: "depths", Type: "cudaSurfaceObject_t", Size: 8},
+})
+
 var kernelPack = Module.Declare("pack", []builtin.Param{
 	{Name: "x", Type: "const void*", Size: 8},
 	{Name: "y", Type: "const void*", Size: 8},
 	{Name: "z", Type: "const void*", Size: 8},
 	{Name: "w", Type: "const void*", Size: 8},
-	{Name: "layout", Type: "Layout", Size: 128},
+	{Name: "layout", Type: "Layout", Size: 144},
 	{Name: "packed", Type: "float4*", Size: 8},
+})
+
+var kernelPackRadii = Module.Declare("pack_radii", []builtin.Param{
+	{Name: "radii", Type: "const void*", Size: 8},
+	{Name: "layout", Type: "Layout", Size: 144},
+	{Name: "packed", Type: "float*", Size: 8},
+})
+
+var kernelMeasureRadii = Module.Declare("measure_radii", []builtin.Param{
+	{Name: "radii", Type: "const void*", Size: 8},
+	{Name: "layout", Type: "Layout", Size: 144},
+	{Name: "ends", Type: "Ends*", Size: 8},
 })
 
 var kernelMeasure = Module.Declare("measure", []builtin.Param{
@@ -309,111 +571,133 @@ var kernelMeasure = Module.Declare("measure", []builtin.Param{
 	{Name: "y", Type: "const void*", Size: 8},
 	{Name: "z", Type: "const void*", Size: 8},
 	{Name: "w", Type: "const void*", Size: 8},
-	{Name: "layout", Type: "Layout", Size: 128},
+	{Name: "layout", Type: "Layout", Size: 144},
 	{Name: "above", Type: "double", Size: 8},
 	{Name: "ends", Type: "Ends*", Size: 8},
 })
 
 // These compile only while each size and offset is that of the C++.
 var (
-	_ [16]byte  = [unsafe.Sizeof(Basis{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Basis{}.Offset)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Basis{}.Offset)]byte{}
-	_ [8]byte   = [unsafe.Offsetof(Basis{}.Scale)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Basis{}.Scale)]byte{}
-	_ [128]byte = [unsafe.Sizeof(Layout{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Layout{}.Count)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Layout{}.Count)]byte{}
-	_ [8]byte   = [unsafe.Offsetof(Layout{}.Stride)]byte{}
-	_ [32]byte  = [unsafe.Sizeof(Layout{}.Stride)]byte{}
-	_ [40]byte  = [unsafe.Offsetof(Layout{}.Basis)]byte{}
-	_ [64]byte  = [unsafe.Sizeof(Layout{}.Basis)]byte{}
-	_ [104]byte = [unsafe.Offsetof(Layout{}.Scalar)]byte{}
-	_ [16]byte  = [unsafe.Sizeof(Layout{}.Scalar)]byte{}
-	_ [120]byte = [unsafe.Offsetof(Layout{}.Payload)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Layout{}.Payload)]byte{}
-	_ [40]byte  = [unsafe.Sizeof(Window{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Window{}.Size)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Window{}.Size)]byte{}
-	_ [8]byte   = [unsafe.Offsetof(Window{}.TileShift)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Window{}.TileShift)]byte{}
-	_ [16]byte  = [unsafe.Offsetof(Window{}.Tiles)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Window{}.Tiles)]byte{}
-	_ [24]byte  = [unsafe.Offsetof(Window{}.Near)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Window{}.Near)]byte{}
-	_ [28]byte  = [unsafe.Offsetof(Window{}.Far)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Window{}.Far)]byte{}
-	_ [32]byte  = [unsafe.Offsetof(Window{}.LevelFrom)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Window{}.LevelFrom)]byte{}
-	_ [36]byte  = [unsafe.Offsetof(Window{}.LevelScale)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Window{}.LevelScale)]byte{}
-	_ [128]byte = [unsafe.Sizeof(Raster{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Raster{}.First)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Raster{}.First)]byte{}
-	_ [8]byte   = [unsafe.Offsetof(Raster{}.End)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Raster{}.End)]byte{}
-	_ [16]byte  = [unsafe.Offsetof(Raster{}.ToWindow)]byte{}
-	_ [64]byte  = [unsafe.Sizeof(Raster{}.ToWindow)]byte{}
-	_ [80]byte  = [unsafe.Offsetof(Raster{}.Window)]byte{}
-	_ [40]byte  = [unsafe.Sizeof(Raster{}.Window)]byte{}
-	_ [120]byte = [unsafe.Offsetof(Raster{}.Packed)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Raster{}.Packed)]byte{}
-	_ [96]byte  = [unsafe.Sizeof(Sight{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Sight{}.X)]byte{}
-	_ [16]byte  = [unsafe.Sizeof(Sight{}.X)]byte{}
-	_ [16]byte  = [unsafe.Offsetof(Sight{}.Y)]byte{}
-	_ [16]byte  = [unsafe.Sizeof(Sight{}.Y)]byte{}
-	_ [32]byte  = [unsafe.Offsetof(Sight{}.W)]byte{}
-	_ [16]byte  = [unsafe.Sizeof(Sight{}.W)]byte{}
-	_ [48]byte  = [unsafe.Offsetof(Sight{}.Distance)]byte{}
-	_ [16]byte  = [unsafe.Sizeof(Sight{}.Distance)]byte{}
-	_ [64]byte  = [unsafe.Offsetof(Sight{}.Limit)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Sight{}.Limit)]byte{}
-	_ [68]byte  = [unsafe.Offsetof(Sight{}.Radius)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Sight{}.Radius)]byte{}
-	_ [72]byte  = [unsafe.Offsetof(Sight{}.Shape)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Sight{}.Shape)]byte{}
-	_ [76]byte  = [unsafe.Offsetof(Sight{}.Strip)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Sight{}.Strip)]byte{}
-	_ [80]byte  = [unsafe.Offsetof(Sight{}.Arrows)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Sight{}.Arrows)]byte{}
-	_ [16]byte  = [unsafe.Sizeof(Meeting{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Meeting{}.Key)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Meeting{}.Key)]byte{}
-	_ [8]byte   = [unsafe.Offsetof(Meeting{}.Vertex)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Meeting{}.Vertex)]byte{}
-	_ [12]byte  = [unsafe.Offsetof(Meeting{}.Payload)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Meeting{}.Payload)]byte{}
-	_ [120]byte = [unsafe.Sizeof(Resolving{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Resolving{}.Window)]byte{}
-	_ [40]byte  = [unsafe.Sizeof(Resolving{}.Window)]byte{}
-	_ [40]byte  = [unsafe.Offsetof(Resolving{}.EyeZ)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Resolving{}.EyeZ)]byte{}
-	_ [48]byte  = [unsafe.Offsetof(Resolving{}.EyeW)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Resolving{}.EyeW)]byte{}
-	_ [56]byte  = [unsafe.Offsetof(Resolving{}.Up)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Resolving{}.Up)]byte{}
-	_ [60]byte  = [unsafe.Offsetof(Resolving{}.Shading)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Resolving{}.Shading)]byte{}
-	_ [64]byte  = [unsafe.Offsetof(Resolving{}.Extent)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Resolving{}.Extent)]byte{}
-	_ [72]byte  = [unsafe.Offsetof(Resolving{}.Grain)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Resolving{}.Grain)]byte{}
-	_ [76]byte  = [unsafe.Offsetof(Resolving{}.Blend)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Resolving{}.Blend)]byte{}
-	_ [80]byte  = [unsafe.Offsetof(Resolving{}.Payload)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Resolving{}.Payload)]byte{}
-	_ [84]byte  = [unsafe.Offsetof(Resolving{}.LastColour)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Resolving{}.LastColour)]byte{}
-	_ [88]byte  = [unsafe.Offsetof(Resolving{}.LogScale)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Resolving{}.LogScale)]byte{}
-	_ [92]byte  = [unsafe.Offsetof(Resolving{}.LogBias)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Resolving{}.LogBias)]byte{}
-	_ [96]byte  = [unsafe.Offsetof(Resolving{}.Scale)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Resolving{}.Scale)]byte{}
-	_ [100]byte = [unsafe.Offsetof(Resolving{}.Bias)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Resolving{}.Bias)]byte{}
-	_ [104]byte = [unsafe.Offsetof(Resolving{}.Colour)]byte{}
-	_ [16]byte  = [unsafe.Sizeof(Resolving{}.Colour)]byte{}
-	_ [32]byte  = [unsafe.Sizeof(Ends{})]byte{}
+	_ [16]byte     = [unsafe.Sizeof(Basis{})]byte{}
+	_ [0]byte      = [unsafe.Offsetof(Basis{}.Offset)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Basis{}.Offset)]byte{}
+	_ [8]byte      = [unsafe.Offsetof(Basis{}.Scale)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Basis{}.Scale)]byte{}
+	_ [144]byte    = [unsafe.Sizeof(Layout{})]byte{}
+	_ [0]byte      = [unsafe.Offsetof(Layout{}.Count)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Layout{}.Count)]byte{}
+	_ [8]byte      = [unsafe.Offsetof(Layout{}.Stride)]byte{}
+	_ [32]byte     = [unsafe.Sizeof(Layout{}.Stride)]byte{}
+	_ [40]byte     = [unsafe.Offsetof(Layout{}.Basis)]byte{}
+	_ [64]byte     = [unsafe.Sizeof(Layout{}.Basis)]byte{}
+	_ [104]byte    = [unsafe.Offsetof(Layout{}.Scalar)]byte{}
+	_ [16]byte     = [unsafe.Sizeof(Layout{}.Scalar)]byte{}
+	_ [120]byte    = [unsafe.Offsetof(Layout{}.Payload)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Layout{}.Payload)]byte{}
+	_ [128]byte    = [unsafe.Offsetof(Layout{}.RadiusStride)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Layout{}.RadiusStride)]byte{}
+	_ [136]byte    = [unsafe.Offsetof(Layout{}.RadiusScalar)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Layout{}.RadiusScalar)]byte{}
+	_ [40]byte     = [unsafe.Sizeof(Window{})]byte{}
+	_ [0]byte      = [unsafe.Offsetof(Window{}.Size)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Window{}.Size)]byte{}
+	_ [8]byte      = [unsafe.Offsetof(Window{}.TileShift)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Window{}.TileShift)]byte{}
+	_ [16]byte     = [unsafe.Offsetof(Window{}.Tiles)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Window{}.Tiles)]byte{}
+	_ [24]byte     = [unsafe.Offsetof(Window{}.Near)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Window{}.Near)]byte{}
+	_ [28]byte     = [unsafe.Offsetof(Window{}.Far)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Window{}.Far)]byte{}
+	_ [32]byte     = [unsafe.Offsetof(Window{}.LevelFrom)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Window{}.LevelFrom)]byte{}
+	_ [36]byte     = [unsafe.Offsetof(Window{}.LevelScale)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Window{}.LevelScale)]byte{}
+	_ [128]byte    = [unsafe.Sizeof(Raster{})]byte{}
+	_ [0]byte      = [unsafe.Offsetof(Raster{}.First)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Raster{}.First)]byte{}
+	_ [8]byte      = [unsafe.Offsetof(Raster{}.End)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Raster{}.End)]byte{}
+	_ [16]byte     = [unsafe.Offsetof(Raster{}.ToWindow)]byte{}
+	_ [64]byte     = [unsafe.Sizeof(Raster{}.ToWindow)]byte{}
+	_ [80]byte     = [unsafe.Offsetof(Raster{}.Window)]byte{}
+	_ [40]byte     = [unsafe.Sizeof(Raster{}.Window)]byte{}
+	_ [120]byte    = [unsafe.Offsetof(Raster{}.Packed)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Raster{}.Packed)]byte{}
+	_ [96]byte     = [unsafe.Sizeof(Sight{})]byte{}
+	_ [0]byte      = [unsafe.Offsetof(Sight{}.X)]byte{}
+	_ [16]byte     = [unsafe.Sizeof(Sight{}.X)]byte{}
+	_ [16]byte     = [unsafe.Offsetof(Sight{}.Y)]byte{}
+	_ [16]byte     = [unsafe.Sizeof(Sight{}.Y)]byte{}
+	_ [32]byte     = [unsafe.Offsetof(Sight{}.W)]byte{}
+	_ [16]byte     = [unsafe.Sizeof(Sight{}.W)]byte{}
+	_ [48]byte     = [unsafe.Offsetof(Sight{}.Distance)]byte{}
+	_ [16]byte     = [unsafe.Sizeof(Sight{}.Distance)]byte{}
+	_ [64]byte     = [unsafe.Offsetof(Sight{}.Limit)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Sight{}.Limit)]byte{}
+	_ [68]byte     = [unsafe.Offsetof(Sight{}.Radius)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Sight{}.Radius)]byte{}
+	_ [72]byte     = [unsafe.Offsetof(Sight{}.Shape)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Sight{}.Shape)]byte{}
+	_ [76]byte     = [unsafe.Offsetof(Sight{}.Strip)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Sight{}.Strip)]byte{}
+	_ [80]byte     = [unsafe.Offsetof(Sight{}.Arrows)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Sight{}.Arrows)]byte{}
+	_ [16]byte     = [unsafe.Sizeof(Meeting{})]byte{}
+	_ [0]byte      = [unsafe.Offsetof(Meeting{}.Key)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Meeting{}.Key)]byte{}
+	_ [8]byte      = [unsafe.Offsetof(Meeting{}.Vertex)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Meeting{}.Vertex)]byte{}
+	_ [12]byte     = [unsafe.Offsetof(Meeting{}.Payload)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Meeting{}.Payload)]byte{}
+	_ [120]byte    = [unsafe.Sizeof(Resolving{})]byte{}
+	_ [0]byte      = [unsafe.Offsetof(Resolving{}.Window)]byte{}
+	_ [40]byte     = [unsafe.Sizeof(Resolving{}.Window)]byte{}
+	_ [40]byte     = [unsafe.Offsetof(Resolving{}.EyeZ)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Resolving{}.EyeZ)]byte{}
+	_ [48]byte     = [unsafe.Offsetof(Resolving{}.EyeW)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Resolving{}.EyeW)]byte{}
+	_ [56]byte     = [unsafe.Offsetof(Resolving{}.Up)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Resolving{}.Up)]byte{}
+	_ [60]byte     = [unsafe.Offsetof(Resolving{}.Shading)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Resolving{}.Shading)]byte{}
+	_ [64]byte     = [unsafe.Offsetof(Resolving{}.Extent)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Resolving{}.Extent)]byte{}
+	_ [72]byte     = [unsafe.Offsetof(Resolving{}.Grain)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Resolving{}.Grain)]byte{}
+	_ [76]byte     = [unsafe.Offsetof(Resolving{}.Blend)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Resolving{}.Blend)]byte{}
+	_ [80]byte     = [unsafe.Offsetof(Resolving{}.Payload)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Resolving{}.Payload)]byte{}
+	_ [84]byte     = [unsafe.Offsetof(Resolving{}.LastColour)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Resolving{}.LastColour)]byte{}
+	_ [88]byte     = [unsafe.Offsetof(Resolving{}.LogScale)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Resolving{}.LogScale)]byte{}
+	_ [92]byte     = [unsafe.Offsetof(Resolving{}.LogBias)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Resolving{}.LogBias)]byte{}
+	_ [96]byte     = [unsafe.Offsetof(Resolving{}.Scale)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Resolving{}.Scale)]byte{}
+	_ [100]byte    = [unsafe.Offsetof(Resolving{}.Bias)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Resolving{}.Bias)]byte{}
+	_ [104]byte    = [unsafe.Offsetof(Resolving{}.Colour)]byte{}
+	_ [16]byte     = [unsafe.Sizeof(Resolving{}.Colour)]byte{}
+	_ [28]byte     = [unsafe.Sizeof(Optics{})]byte{}
+	_ [0]byte      = [unsafe.Offsetof(Optics{}.Axis)]byte{}
+	_ [8]byte      = [unsafe.Sizeof(Optics{}.Axis)]byte{}
+	_ [8]byte      = [unsafe.Offsetof(Optics{}.Aspect)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Optics{}.Aspect)]byte{}
+	_ [12]byte     = [unsafe.Offsetof(Optics{}.DepthPer)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Optics{}.DepthPer)]byte{}
+	_ [16]byte     = [unsafe.Offsetof(Optics{}.WPer)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Optics{}.WPer)]byte{}
+	_ [20]byte     = [unsafe.Offsetof(Optics{}.Radius)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Optics{}.Radius)]byte{}
+	_ [24]byte     = [unsafe.Offsetof(Optics{}.Least)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Optics{}.Least)]byte{}
+	_ [262148]byte = [unsafe.Sizeof(Large{})]byte{}
+	_ [0]byte      = [unsafe.Offsetof(Large{}.Count)]byte{}
+	_ [4]byte      = [unsafe.Sizeof(Large{}.Count)]byte{}
+	_ [4]byte      = [unsafe.Offsetof(Large{}.Spheres)]byte{}
+	_ [262144]byte = [unsafe.Sizeof(Large{}.Spheres)]byte{}
+	_ [32]byte     = [unsafe.Sizeof(Ends{})]byte{}
 )

@@ -12,7 +12,13 @@ extern "C" const cugl_kernel cugl_builtin_vertices[] = {
     cugl::entry<find_nearest>::describe("find_nearest"),
     cugl::entry<describe_nearest>::describe("describe_nearest"),
     cugl::entry<resolve>::describe("resolve"),
+    cugl::entry<rasterise_spheres>::describe("rasterise_spheres"),
+    cugl::entry<draw_large>::describe("draw_large"),
+    cugl::entry<occlude>::describe("occlude"),
+    cugl::entry<resolve_spheres>::describe("resolve_spheres"),
     cugl::entry<pack>::describe("pack"),
+    cugl::entry<pack_radii>::describe("pack_radii"),
+    cugl::entry<measure_radii>::describe("measure_radii"),
     cugl::entry<measure>::describe("measure"),
     {},
 };
@@ -21,12 +27,14 @@ static_assert(sizeof(Basis) == 16);
 static_assert(offsetof(Basis, offset) == 0 && sizeof(Basis::offset) == 8);
 static_assert(offsetof(Basis, scale) == 8 && sizeof(Basis::scale) == 8);
 
-static_assert(sizeof(Layout) == 128);
+static_assert(sizeof(Layout) == 144);
 static_assert(offsetof(Layout, count) == 0 && sizeof(Layout::count) == 8);
 static_assert(offsetof(Layout, stride) == 8 && sizeof(Layout::stride) == 32);
 static_assert(offsetof(Layout, basis) == 40 && sizeof(Layout::basis) == 64);
 static_assert(offsetof(Layout, scalar) == 104 && sizeof(Layout::scalar) == 16);
 static_assert(offsetof(Layout, payload) == 120 && sizeof(Layout::payload) == 4);
+static_assert(offsetof(Layout, radius_stride) == 128 && sizeof(Layout::radius_stride) == 8);
+static_assert(offsetof(Layout, radius_scalar) == 136 && sizeof(Layout::radius_scalar) == 4);
 
 static_assert(sizeof(Window) == 40);
 static_assert(offsetof(Window, size) == 0 && sizeof(Window::size) == 8);
@@ -76,6 +84,18 @@ static_assert(offsetof(Resolving, log_bias) == 92 && sizeof(Resolving::log_bias)
 static_assert(offsetof(Resolving, scale) == 96 && sizeof(Resolving::scale) == 4);
 static_assert(offsetof(Resolving, bias) == 100 && sizeof(Resolving::bias) == 4);
 static_assert(offsetof(Resolving, colour) == 104 && sizeof(Resolving::colour) == 16);
+
+static_assert(sizeof(Optics) == 28);
+static_assert(offsetof(Optics, axis) == 0 && sizeof(Optics::axis) == 8);
+static_assert(offsetof(Optics, aspect) == 8 && sizeof(Optics::aspect) == 4);
+static_assert(offsetof(Optics, depth_per) == 12 && sizeof(Optics::depth_per) == 4);
+static_assert(offsetof(Optics, w_per) == 16 && sizeof(Optics::w_per) == 4);
+static_assert(offsetof(Optics, radius) == 20 && sizeof(Optics::radius) == 4);
+static_assert(offsetof(Optics, least) == 24 && sizeof(Optics::least) == 4);
+
+static_assert(sizeof(Large) == 262148);
+static_assert(offsetof(Large, count) == 0 && sizeof(Large::count) == 4);
+static_assert(offsetof(Large, spheres) == 4 && sizeof(Large::spheres) == 262144);
 
 static_assert(sizeof(Ends) == 32);
 static_assert(offsetof(Ends, ranks) == 0 && sizeof(Ends::ranks) == 32);

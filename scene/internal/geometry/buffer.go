@@ -30,6 +30,7 @@ type Buffer struct {
 	stage   *source.Stage
 	buffer  *interop.Buffer[[4]float32] // a position, and the bits of a value or of RGBA bytes
 	payload int32
+	radii   radii
 
 	low, high mgl64.Vec3
 	measured  bool
@@ -45,7 +46,9 @@ func (b *Buffer) Open(m *canvas.Mapper, stage *source.Stage) (err error) {
 }
 
 // Close needs the scene unmapped.
-func (b *Buffer) Close() error { return errors.Join(b.Palette.Close(), b.buffer.Close()) }
+func (b *Buffer) Close() error {
+	return errors.Join(b.Palette.Close(), b.buffer.Close(), b.radii.close())
+}
 
 // Resource is what the layer must list.
 func (b *Buffer) Resource() interop.Resource { return b.buffer }
@@ -56,11 +59,19 @@ func (b *Buffer) Grow(n int) error { return canvas.Grow(b.mapper, b.buffer, n) }
 // Clear frees the vertices, and leaves the scene unmapped.
 func (b *Buffer) Clear() error {
 	b.Count = 0
-	return errors.Join(b.mapper.Release(), b.buffer.Resize(1))
+	return errors.Join(b.mapper.Release(), b.buffer.Resize(1), b.radii.close())
 }
 
-// Holds reports whether there is room for n vertices.
-func (b *Buffer) Holds(n int) bool { return n <= b.buffer.Len() }
+// Reserve makes room for n vertices, and reports whether that unmapped the scene.
+func (b *Buffer) Reserve(n int, withRadii bool) (unmapped bool, err error) {
+	if unmapped = n > b.buffer.Len() || withRadii && !b.radii.holds(n); unmapped {
+		err = b.Grow(n)
+	}
+	if unmapped && withRadii && err == nil {
+		err = b.radii.grow(b.mapper, n)
+	}
+	return unmapped, err
+}
 
 // HasValues reports whether the palette is in use.
 func (b *Buffer) HasValues() bool { return b.payload == vertices.Value }
@@ -73,7 +84,7 @@ func (b *Buffer) Update(stream *cudamem.Stream, parts Parts) error {
 	if b.Count = 0; parts.Count() == 0 {
 		return nil
 	}
-	if err := b.Grow(parts.Count()); err != nil {
+	if _, err := b.Reserve(parts.Count(), parts[6].Element() != nil); err != nil {
 		return err
 	}
 	if err := b.mapper.Hold(stream); err != nil {
@@ -91,6 +102,9 @@ func (b *Buffer) Pack(stream *cudamem.Stream, c *Columns) error {
 	err := b.Adopt(stream, c)
 	if r := &c.regions; err == nil {
 		err = vertices.Pack((*core.Stream)(stream), core.Over(c.Count()), r[0], r[1], r[2], r[3], c.layout(), b.Vertices())
+	}
+	if err == nil && c.HasRadii() {
+		err = vertices.PackRadii((*core.Stream)(stream), core.Over(c.Count()), c.radii, c.layout(), b.radii.region(b.mapper))
 	}
 	if err == nil {
 		b.Count = c.Count()
@@ -123,6 +137,9 @@ func (b *Buffer) Columns() Columns {
 	case vertices.Rgba:
 		parts[5] = parts[0].Field(core.ElementFor[[4]uint8](), 12)
 	}
+	if b.radii.used && b.Count > 0 {
+		parts[6] = b.radii.region(b.mapper).Slice(0, b.Count)
+	}
 	own := parts.Columns()
 	own.packed = true
 	return own
@@ -146,8 +163,8 @@ func (b *Buffer) Adopt(stream *cudamem.Stream, c *Columns) error {
 			return err
 		}
 	}
-	if c.packed {
-		return nil
+	if err := b.adoptRadii(stream, c); err != nil || c.packed {
+		return err
 	}
 	isWide := func(column int) bool { return wide.Is(c.regions[column].Element().Scalar) }
 	for axis, centre := range b.low.Add(b.high).Mul(0.5) {
@@ -189,7 +206,7 @@ func (b *Buffer) measure(stream *cudamem.Stream, c *Columns) error {
 
 func (b *Buffer) dropStale() {
 	if b.stale {
-		b.stale, b.measured, b.Palette.Fitted = false, false, [2]float64{}
+		b.stale, b.measured, b.Palette.Fitted, b.radii.greatest = false, false, [2]float64{}, 0
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // Parts has a region for each field of scene.Vertices, in order; absent ones have no element.
-type Parts [6]core.Region
+type Parts [7]core.Region
 
 var floatElements = map[driver.Scalar]*core.Element{
 	driver.Float32: core.ElementFor[float32](), driver.Float64: core.ElementFor[float64](),
@@ -29,8 +29,9 @@ func (parts *Parts) Count() int { return max(parts[0].Len(), parts[1].Len()) }
 // Columns is vertices as kernels read them: x, y, z, and the payload or else x again.
 type Columns struct {
 	regions [4]core.Region
-	payload int32 // what a vertex has besides its position; see source.cuh
-	padded  bool  // z is followed by a fourth component
+	radii   core.Region // which may have no element
+	payload int32       // what a vertex has besides its position; see source.cuh
+	padded  bool        // z is followed by a fourth component
 
 	packed bool          // these are a layer's own vertices, which are in its bases already
 	basis  [4]wide.Basis // that kernels take other columns to
@@ -40,6 +41,7 @@ type Columns struct {
 func (parts *Parts) Columns() (c Columns) {
 	positions, values, colors := parts[0], parts[4], parts[5]
 	copy(c.regions[:3], parts[1:])
+	c.radii = parts[6]
 	if e := positions.Element(); e != nil {
 		for axis := range 3 {
 			c.regions[axis] = positions.Field(floatElements[e.Scalar], axis*e.Scalar.Size())
@@ -60,9 +62,15 @@ func (parts *Parts) Columns() (c Columns) {
 // Count is of the vertices.
 func (c *Columns) Count() int { return c.regions[0].Len() }
 
+// HasRadii reports whether each vertex has a radius.
+func (c *Columns) HasRadii() bool { return c.radii.Element() != nil }
+
 // err is not nil once borrowed memory is gone.
 func (c *Columns) err() error {
 	r := &c.regions
+	if c.HasRadii() && c.radii.Err() != nil {
+		return c.radii.Err()
+	}
 	return cmp.Or(r[0].Err(), r[1].Err(), r[2].Err(), r[3].Err())
 }
 
@@ -70,6 +78,9 @@ func (c *Columns) layout() vertices.Layout {
 	l := vertices.Layout{Count: c.Count(), Basis: c.basis, Payload: c.payload}
 	for i, r := range &c.regions {
 		l.Stride[i], l.Scalar[i] = r.Strides()[0], int32(r.Element().Scalar)
+	}
+	if c.HasRadii() {
+		l.RadiusStride, l.RadiusScalar = c.radii.Strides()[0], int32(c.radii.Element().Scalar)
 	}
 	return l
 }

@@ -33,6 +33,7 @@ func (b *Buffer) PickDots(s *space.Sight, toWorld mgl64.Mat4, c *Columns) (Pick,
 	const most = 1 << 32 // that a key can number
 	for first := 0; first < c.Count(); first += most {
 		part := *c
+		part.radii = core.Region{}
 		for i := 0; i < len(part.regions) && c.Count() > most; i++ {
 			part.regions[i] = part.regions[i].Slice(first, min(first+most, c.Count()))
 		}
@@ -47,12 +48,11 @@ func (b *Buffer) PickDots(s *space.Sight, toWorld mgl64.Mat4, c *Columns) (Pick,
 	return best, nil
 }
 
-// PickSpheres takes their radius in the world.
-func (b *Buffer) PickSpheres(s *space.Sight, toWorld mgl64.Mat4, radius float64) (Pick, error) {
+// PickSpheres takes columns that the buffer has adopted, and a radius in the world, which their own radii scale.
+func (b *Buffer) PickSpheres(s *space.Sight, toWorld mgl64.Mat4, c *Columns, radius float64) (Pick, error) {
 	sight, unit := b.roundSight(s, toWorld, radius)
 	sight.Shape = vertices.ShapeSpheres
-	c := b.Columns()
-	return b.pick(s.Stream, &c, core.Region{}, b.Count, sight, unit)
+	return b.pick(s.Stream, c, core.Region{}, c.Count(), sight, unit)
 }
 
 // roundSight measures across the line and along it in one unit, for shapes that are round in eye space.
@@ -68,7 +68,7 @@ func (b *Buffer) roundSight(s *space.Sight, toWorld mgl64.Mat4, radius float64) 
 	along := func(axis mgl64.Vec3) mgl32.Vec4 { return row(axis.Vec4(-axis.Dot(origin))) }
 	return vertices.Sight{
 		X: along(right), Y: along(right.Cross(forward)), Distance: along(forward), Limit: limit(s, unit),
-		W:      row(s.Projection.Row(3).Mul(0.75 * s.PixelSize() * float64(s.Grain))), // as in point.vert
+		W:      row(s.Projection.Row(3).Mul(leastRadius * s.PixelSize() * float64(s.Grain))),
 		Radius: float32(radius * s.Scale() / (unit * stretch)),
 	}, unit
 }
@@ -122,10 +122,10 @@ func (b *Buffer) pick(stream *cudamem.Stream, c *Columns, indices core.Region, c
 	s, r := (*core.Stream)(stream), &c.regions
 	result, err := source.Results[vertices.Meeting](b.stage, stream, 1, 0xff)
 	if err == nil {
-		err = vertices.FindNearest(s, b.striding(count), r[0], r[1], r[2], r[3], c.layout(), indices, count, sight, result)
+		err = vertices.FindNearest(s, b.striding(count), r[0], r[1], r[2], r[3], c.layout(), c.radii, indices, count, sight, result)
 	}
 	if err == nil {
-		err = vertices.DescribeNearest(s, core.Over(1), r[0], r[1], r[2], r[3], c.layout(), indices, sight, result)
+		err = vertices.DescribeNearest(s, core.Over(1), r[0], r[1], r[2], r[3], c.layout(), c.radii, indices, sight, result)
 	}
 	met, unread := source.Fetch[vertices.Meeting](b.stage, stream, 1)
 	if err = cmp.Or(err, unread); err != nil || met[0].Key == vertices.Empty {
