@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-cugl/cugl/internal/driver/cpu"
@@ -16,7 +17,7 @@ import (
 )
 
 var (
-	cxxLanguage = []string{"-x", "c++", "-std=gnu++17", "-I.", "-w"}
+	cxxLanguage = []string{"-x", "c++", "-std=gnu++17", "-I.", "-w", "-DCUGL_LOADED"}
 	// -Bsymbolic keeps a kernel's variables from resolving to the C library's, and
 	// -z defs makes a function that is never defined a compile error.
 	cxxLibrary = []string{
@@ -26,7 +27,7 @@ var (
 
 	// An unsized shared array becomes a pointer into the launch's shared memory.
 	dynamicShared = regexp.MustCompile(
-		`extern\s+__shared__\s+(?:__align__\s*\([^;]*?\)\s+)?([^;\[]*?)\b(\w+)\s*\[\s*\]((?:\s*\[[^\];]+\])*)\s*;`)
+		`(?:extern\s+(volatile\s+)?__shared__|(volatile\s+)?(?:extern\s+__shared__|__shared__\s+extern))\s+(?:__align__\s*\([^;]*?\)\s+)?([^;\[]*?)\b(\w+)\s*\[\s*\]((?:\s*\[[^\];]+\])*)\s*;`)
 	// An explicit instantiation cannot be inline, which __global__ is here.
 	instantiation = regexp.MustCompile(`\b(template[\s\\]+(?:void\s+)?)__global__`)
 	lineMark      = regexp.MustCompile(`(?m)^# \d+ "([^"\n]*)".*\n`)
@@ -36,6 +37,7 @@ var (
 // Defines, an include of cugl_cpu.h, Body, then a cugl_kernel array of Table.
 type Unit struct {
 	Defines, Body, Table string
+	Flags                []string // for the compiler, after the usual ones
 	Kernels              []Signature
 }
 
@@ -46,20 +48,19 @@ func Translate(source Source) (u Unit, err error) {
 		return Unit{}, err
 	}
 	u.Body = dynamicShared.ReplaceAllStringFunc(text, func(declaration string) string {
-		return dynamicShared.ReplaceAllString(declaration, "thread_local $1(*const $2)$3 = (decltype($2))cugl::dynamic_shared;") +
+		return dynamicShared.ReplaceAllString(declaration, "thread_local $1$2$3(*const $4)$5 = (decltype($4))cugl::dynamic_shared;") +
 			strings.Repeat("\n", strings.Count(declaration, "\n"))
 	})
 	if u.Body != text {
 		u.Defines = "#define CUGL_DYNAMIC_SHARED\n"
 	}
+	u.Body = wideTypedef.ReplaceAllString(u.Body, "$1$2")
 	expanded, err := cxx("#define CUGL_SCAN\n#include <cugl_cpu.h>\n"+u.Body, "-E", source.Options.cxxStandard())
 	if err != nil {
 		return Unit{}, err
 	}
 	own := ownLines(expanded, source)
-	if strings.Contains(own, "__syncthreads") {
-		u.Defines += "#define CUGL_BARRIERS\n"
-	}
+	u.equip(expanded, own)
 	found := scan(own)
 	u.Kernels = found.kernels
 	for i, k := range u.Kernels {
@@ -111,7 +112,7 @@ func ForCPU(source Source) (lib Library, err error) {
 	}
 	text := fmt.Sprintf("%s#include <cugl_cpu.h>\n%s#line 1 \"kernel table\"\nextern \"C\" const cugl_kernel %s[] = {\n%s};\n",
 		u.Defines, u.Body, cpu.KernelTable, u.Table)
-	flags := append([]string{source.Options.cxxStandard()}, cxxLibrary...)
+	flags := slices.Concat([]string{source.Options.cxxStandard()}, cxxLibrary, u.Flags)
 	path, content, err := cached(".so", []any{text, headers, flags}, func(folder string) ([]byte, error) {
 		path := filepath.Join(folder, "out.so")
 		if _, err := cxx(text, append([]string{"-o", path}, flags...)...); err != nil {
@@ -164,7 +165,8 @@ func cxx(text string, flags ...string) (output string, err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	for name, content := range headers {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
 			return "", err
 		}
 	}

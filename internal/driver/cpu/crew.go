@@ -1,20 +1,11 @@
 package cpu
 
-/*
-#cgo nocallback cugl_run
-#include <stdio.h>
-#include <stdlib.h>
-#include "include/cugl_abi.h"
-
-// A Go program ends without flushing C's streams, which would lose what printf wrote.
-static void cugl_run(const cugl_kernel *kernel, cugl_launch *launch) {
-	kernel->run(launch);
-	fflush(stdout);
-}
-*/
+// #include <stdlib.h>
+// #include "include/cugl_abi.h"
 import "C"
 
 import (
+	"fmt"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -38,7 +29,7 @@ func (c *crew) hire() {
 	for range c.helpers {
 		go func() {
 			for kernel := range c.work {
-				C.cugl_run(kernel, c.state)
+				runBlocks(kernel, c.state)
 				c.busy.Done()
 			}
 		}()
@@ -73,14 +64,14 @@ func (c *crew) launch(l *driver.Launch) (fault string) {
 		c.busy.Add(1)
 		c.work <- kernel
 	}
-	C.cugl_run(kernel, c.state)
+	runBlocks(kernel, c.state)
 	c.busy.Wait()
 
-	switch c.state.fault {
-	case C.CUGL_FAULT_SURFACE:
-		return "a surface access was out of range or misaligned"
-	case C.CUGL_FAULT_STACKS:
-		return "there was no memory for a block's stacks"
+	if fault = describeFault(c.state); fault == "" {
+		fault = overrun(l.Params)
 	}
-	return ""
+	if fault == "" {
+		return ""
+	}
+	return fmt.Sprintf("kernel %q: %s", C.GoString(kernel.name), fault)
 }

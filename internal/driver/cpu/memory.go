@@ -13,7 +13,8 @@ import (
 
 type allocation struct {
 	base    driver.Ptr
-	pages   []byte
+	pages   []byte // the capacity runs to the end of the mapping
+	mapping []byte
 	kind    driver.MemoryType
 	context uintptr
 }
@@ -45,19 +46,33 @@ func search(p driver.Ptr) (int, bool) {
 	return slices.BinarySearchFunc(heap.sorted, p, func(a allocation, p driver.Ptr) int { return cmp.Compare(a.base, p) })
 }
 
+// containing needs the heap's lock.
+func containing(p driver.Ptr) (a allocation, found bool) {
+	if i, _ := search(p + 1); i > 0 {
+		a = heap.sorted[i-1]
+	}
+	return a, p-a.base < driver.Ptr(len(a.pages))
+}
+
 func (c *Context) allocate(bytes int, kind driver.MemoryType) (driver.Ptr, error) {
 	heap.Lock()
 	defer heap.Unlock()
 	if err := grant(bytes); err != nil {
 		return 0, err
 	}
-	pages, err := mapPages(bytes)
+	margin := 0
+	if len(heap.sorted) < mostWithMargins {
+		margin = marginBytes
+	}
+	mapping, err := mapPages(bytes+len(tripwire), margin)
 	if err != nil {
 		return 0, fmt.Errorf("%w: %w", driver.ErrOutOfMemory, err)
 	}
-	base := driver.Ptr(uintptr(unsafe.Pointer(&pages[0])))
+	pages := mapping[margin:][:bytes]
+	copy(mapping[margin+bytes:], tripwire)
+	base := driver.Ptr(uintptr(unsafe.Pointer(&mapping[margin])))
 	i, _ := search(base)
-	heap.sorted = slices.Insert(heap.sorted, i, allocation{base, pages, kind, c.handle})
+	heap.sorted = slices.Insert(heap.sorted, i, allocation{base, pages, mapping, kind, c.handle})
 	heap.used += bytes
 	return base, nil
 }
@@ -78,10 +93,10 @@ func (c *Context) Free(p driver.Ptr) error {
 	if !found {
 		return driver.ErrInvalid
 	}
-	pages := heap.sorted[i].pages
+	a := heap.sorted[i]
 	heap.sorted = slices.Delete(heap.sorted, i, i+1)
-	heap.used -= len(pages)
-	return unmapPages(pages)
+	heap.used -= len(a.pages)
+	return unmapPages(a.mapping)
 }
 
 func (c *Context) MemInfo() (free, total int, err error) {
@@ -95,11 +110,10 @@ func (c *Context) MemInfo() (free, total int, err error) {
 func (c *Context) Describe(p driver.Ptr) (driver.PointerInfo, error) {
 	heap.Lock()
 	defer heap.Unlock()
-	i, _ := search(p + 1)
-	if i == 0 || int(p-heap.sorted[i-1].base) >= len(heap.sorted[i-1].pages) {
+	a, found := containing(p)
+	if !found {
 		return driver.PointerInfo{}, nil
 	}
-	a := heap.sorted[i-1]
 	info := driver.PointerInfo{Type: a.kind, Context: a.context, Device: p, Base: a.base, Size: len(a.pages)}
 	if a.kind == driver.PinnedMemory {
 		info.Host = p

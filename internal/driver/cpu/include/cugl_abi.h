@@ -6,7 +6,7 @@
 enum { CUGL_U8 = 1, CUGL_I8, CUGL_U16, CUGL_I16, CUGL_U32, CUGL_I32, CUGL_F16, CUGL_F32 };
 enum { CUGL_CLAMP, CUGL_BORDER, CUGL_WRAP, CUGL_MIRROR };
 enum { CUGL_MAX_LEVELS = 18, CUGL_MAX_SHARED = 96 * 1024 };
-enum { CUGL_FAULT_SURFACE = 1, CUGL_FAULT_STACKS };
+enum { CUGL_FAULT_SURFACE = 1, CUGL_FAULT_STATED, CUGL_FAULT_SIGNAL };
 
 // A surface object is a pointer to this.
 typedef struct {
@@ -32,7 +32,16 @@ typedef struct {
     uint64_t next, batch;
     int fault;
     char params[4096];
+    char statement[1024]; // of CUGL_FAULT_STATED
+    int signal;           // of CUGL_FAULT_SIGNAL
+    uintptr_t address;
 } cugl_launch;
+
+// Reports whether this is the launch's first fault, whose details the caller then fills in.
+static inline int cugl_first_fault(cugl_launch *l, int code) {
+    int none = 0;
+    return __atomic_compare_exchange_n(&l->fault, &none, code, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
 
 typedef struct {
     int size, align, kind;

@@ -18,7 +18,18 @@ const bool has_avx2 = [] {
 
 thread_local cugl_launch *running;
 
-inline void fault(int code) { __atomic_store_n(&running->fault, code, __ATOMIC_RELAXED); }
+inline void fault(int code) { cugl_first_fault(running, code); }
+
+// Ends the launch with a fault. The device catches the trap's signal.
+template <class... Args> [[noreturn]] __attribute__((cold, noinline)) void halt(const char *format, Args... args) {
+    if (cugl_first_fault(running, CUGL_FAULT_STATED)) {
+        char cause[sizeof running->statement - 128];
+        snprintf(cause, sizeof cause, format, args...);
+        snprintf(running->statement, sizeof running->statement, "block (%u, %u, %u), thread (%u, %u, %u): %s", blockIdx.x, blockIdx.y,
+                 blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z, cause);
+    }
+    __builtin_trap();
+}
 
 #ifdef CUGL_DYNAMIC_SHARED
 alignas(128) thread_local char dynamic_shared[CUGL_MAX_SHARED];
@@ -29,6 +40,12 @@ alignas(128) thread_local char dynamic_shared[CUGL_MAX_SHARED];
 
 #ifdef CUGL_BARRIERS
 #include "cugl_fibres_linux.h"
+#endif
+#ifdef CUGL_WARPS
+#include "cugl_warp.h"
+#endif
+#ifdef CUGL_LOCKSTEP
+#include "cugl_lockstep.h"
 #endif
 
 namespace cugl {
@@ -72,7 +89,11 @@ template <auto Kernel, class... Args> struct entry<Kernel, void (*)(Args...)> {
             for (unsigned y = 0; y < size.y; y++)
                 for (unsigned x = 0; x < size.x; x++) {
                     threadIdx = {x, y, z};
+#ifdef CUGL_LOCKSTEP
+                    fibres.run_thread();
+#else
                     call();
+#endif
 #ifdef CUGL_BARRIERS
                     if (fibres.count) return fibres.finish();
 #endif
@@ -98,13 +119,16 @@ template <auto Kernel, class... Args> struct entry<Kernel, void (*)(Args...)> {
     static void blocks_base(cugl_launch *l) { blocks(l); }
     CUGL_AVX2 __attribute__((flatten)) static void blocks_avx2(cugl_launch *l) { blocks(l); }
 #ifdef CUGL_BARRIERS
+#ifdef CUGL_LOCKSTEP
+    __attribute__((flatten))
+#endif
     static void thread_base() { one_thread(); }
     CUGL_AVX2 __attribute__((flatten)) static void thread_avx2() { one_thread(); }
 #endif
 
     static void run(cugl_launch *l) {
 #ifdef CUGL_BARRIERS
-        fibres.body = has_avx2 ? thread_avx2 : thread_base;
+        fibres.begin(has_avx2 ? thread_avx2 : thread_base);
 #endif
         has_avx2 ? blocks_avx2(l) : blocks_base(l);
 #ifdef CUGL_BARRIERS

@@ -29,5 +29,14 @@
 #include "cugl_eight.h"
 #include "cugl_surface.h"
 
+// Built-in kernels do without these, so that every program builds sooner.
+#ifdef CUGL_LOADED
+#include "cugl_loaded.h"
+#endif
+
 // Last, because the C++ library spells an attribute this way.
+#ifdef CUGL_LOCKSTEP
+#define __noinline__
+#else
 #define __noinline__ __attribute__((noinline))
+#endif
