@@ -20,6 +20,7 @@ var (
 
 // ErrInterrupted means that a signal ended a Run that nobody watched. The Output
 // then has the last frame that was reached, which may not be the one that was asked for.
+// A video stays in its partial file.
 // It also means that a traced picture was given up, and then nothing is saved; see [Viewer.Interrupt].
 var (
 	ErrInterrupted = embedded.ErrInterrupted
@@ -69,8 +70,8 @@ type Choice = embedded.Choice
 //	    Stream *cudamem.Stream
 //	    Index  int     // how many updates came before
 //	    Time   float64 // the sum of their Dt
-//	    // Dt is the seconds that this update should cover: 1/60 when there is an
-//	    // Output or a Capture, otherwise the time since the last one, but at most 0.1.
+//	    // Dt is the seconds that this update should cover: 1/[Options.Rate] when there is
+//	    // an Output or a Capture, otherwise the time since the last one, but at most 0.1.
 //	    Dt  float32
 //
 //	    Width, Height    int // in pixels
@@ -137,10 +138,17 @@ type Framing = embedded.Framing
 //	    Serve string
 //
 //	    // Frames makes Run return after that many. 0 means no limit in a window or
-//	    // a browser, and otherwise one frame.
+//	    // a browser. Otherwise it means one frame, but for a recording the length of
+//	    // the flight or else of the timeline, or else five seconds.
 //	    Frames int
-//	    // Output is a PNG file for the last frame. It fixes [Frame.Dt] at 1/60 s.
+//	    // Output is a PNG file for the last frame, or a recording of them all: numbered
+//	    // pictures as in "f%04d.png", or through ffmpeg an .mp4, .webm or .mov. Only one
+//	    // Run can record. See docs/outputs.md.
 //	    Output string
+//	    // Rate is the frames a second of an Output or a Capture, which fix [Frame.Dt] at 1/Rate; default 60.
+//	    Rate float64
+//	    // Overwrite lets numbered pictures remove those of an older, longer sequence, which is otherwise refused.
+//	    Overwrite bool
 //	    // Capture takes the place of an Output: each Run sets it to its last frame, in new pixels.
 //	    Capture *image.NRGBA
 //	    // Supersample averages K by K samples for each pixel of an Output or a
@@ -157,8 +165,9 @@ type Framing = embedded.Framing
 //	    // contains filtered or unexported fields
 //	}
 //
-//	// BindFlags defines -frames, -o, -size, -state, -serve and -window, which set
-//	// o's fields when flags is parsed. The present values are their defaults.
+//	// BindFlags defines -frames, -o, -size, -state, -serve and -window, and unless the
+//	// program has them already, -fps and -overwrite. They set o's fields when flags
+//	// is parsed. The present values are their defaults.
 //	func (o *Options) BindFlags(flags *flag.FlagSet)
 type Options = embedded.Options
 
@@ -219,6 +228,7 @@ type Pointer = embedded.Pointer
 //	    JSON          []byte      // for [Viewer.SetState]
 //	    Width, Height int         // 0 if it has no size
 //	    Background    color.Color // nil if it has none
+//	    FlightLength  float64     // in seconds; 0 if it has no flight
 //	}
 type SavedState = embedded.SavedState
 
@@ -327,6 +337,10 @@ func (v *Viewer) Device() *cudamem.Device { return (*embedded.Viewer)(v).Device(
 // same way up as a pane. The next frame fits it to the scene.
 func (v *Viewer) Face(slice *scene.Slice) { (*embedded.Viewer)(v).Face(slice) }
 
+// FlightLength is the time of the view state's last keyframe, in seconds, or 0 if it has
+// none. A flight plays once when its state is applied. docs/state.md describes them.
+func (v *Viewer) FlightLength() float64 { return (*embedded.Viewer)(v).FlightLength() }
+
 // Framing may be changed at any time, and counts from the next fit.
 func (v *Viewer) Framing() *Framing { return (*embedded.Viewer)(v).Framing() }
 
@@ -352,7 +366,7 @@ func (v *Viewer) OnAdd(add func(path string) error) { (*embedded.Viewer)(v).OnAd
 func (v *Viewer) OnDrop(open func(path string) error) { (*embedded.Viewer)(v).OnDrop(open) }
 
 // OnKey has press called for a key in the window or the page, and lists it in the help.
-// A key is the character that it types, so "f" and "F" differ, or one of Enter, Backspace,
+// A key is the character that it types, so "j" and "J" differ, or one of Enter, Backspace,
 // Delete, ArrowLeft, ArrowRight, ArrowUp, ArrowDown, PageUp, PageDown, Home and End. One that
 // the viewer uses is refused. A later call replaces an earlier, and a nil press frees the key.
 func (v *Viewer) OnKey(key, help string, press func() error) error {
@@ -377,7 +391,8 @@ func (v *Viewer) RemoveControl(name string) bool { return (*embedded.Viewer)(v).
 
 // Run draws frames until the user quits, Stop is called or [Options.Frames] are
 // done, then saves the Output. Each frame starts with a call to update, unless it
-// is paused; an error from there ends Run and saves nothing. With a nil update
+// is paused; an error from there ends Run and saves nothing, except that a
+// recording keeps the frames so far, and the error says where. With a nil update
 // the scene is still, and is drawn only when an event changes the picture. Updates
 // go on while no page is showing, but nothing is drawn; see [Frame.Unseen].
 //
@@ -389,6 +404,9 @@ func (v *Viewer) Run(update func(*Frame) error) error { return (*embedded.Viewer
 
 // Scene holds the layers that each frame draws.
 func (v *Viewer) Scene() *scene.Scene { return (*embedded.Viewer)(v).Scene() }
+
+// SeekFlight has the next frame show a moment of the flight, and holds it there.
+func (v *Viewer) SeekFlight(seconds float64) error { return (*embedded.Viewer)(v).SeekFlight(seconds) }
 
 // Set changes some of a layer's properties, or none if one is refused. A value is
 // as in a view state or a style, or a string as cugl's --set takes it:
@@ -406,6 +424,9 @@ func (v *Viewer) SetAlert(text string) { (*embedded.Viewer)(v).SetAlert(text) }
 
 // SetCursor moves the cursor to the voxel that is nearest a point of the world.
 func (v *Viewer) SetCursor(at mgl64.Vec3) error { return (*embedded.Viewer)(v).SetCursor(at) }
+
+// SetFlying plays the flight from its start, or stops it and leaves the view as it is.
+func (v *Viewer) SetFlying(on bool) { (*embedded.Viewer)(v).SetFlying(on) }
 
 // SetPanes replaces [Options.Panes].
 func (v *Viewer) SetPanes(list string) error { return (*embedded.Viewer)(v).SetPanes(list) }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/go-cugl/cugl/internal/film"
 	"github.com/go-cugl/cugl/internal/picture"
 	"github.com/go-cugl/cugl/internal/wire"
 	"github.com/go-cugl/cugl/viewer"
@@ -24,7 +25,7 @@ type attaching struct {
 }
 
 func attachCommand() *cobra.Command {
-	a := &attaching{show: show{film: &film{supersample: 1}}}
+	a := &attaching{show: show{film: &export{supersample: 1}}}
 	command := &cobra.Command{
 		Use:   "attach [NAME]",
 		Short: "Show the arrays that a running program publishes",
@@ -56,7 +57,7 @@ step if the program publishes with wait=True. CUGL_LIVE_DIR moves the folder of 
 	parsedFlag(flags, "fps", "the video's frame `RATE` (default 30)", into(&a.film.rate, parseBetween(0.01, 1000)))
 	parsedFlag(flags, "supersample", "average `K` by K samples for each pixel that is saved", into(&a.film.supersample, parseAtLeast(1)))
 	parsedFlag(flags, "timeout", "with -o or --record, wait at most `TIME` for the first frame, as in 5s (default 30s with -o)", into(&a.timeout, parseTimeout))
-	a.film.bindOverwrite(flags)
+	bindOverwrite(flags, &a.film.overwrite)
 	a.bindAudience(flags)
 	a.bindPicture(flags)
 	a.layer.bind(flags)
@@ -106,9 +107,9 @@ func (a *attaching) check() error {
 		return usagef("-o and --record need no display and serve no page; attach a second viewer to watch")
 	case !saving && (f.rate > 0 || f.supersample > 1 || a.timeout > 0):
 		return usagef("--fps, --supersample and --timeout need -o or --record")
-	case f.output != "" && (picture.CheckName(f.output) != nil || isSequenceName(f.output) || f.frames > 0 || f.rate > 0):
+	case f.output != "" && (picture.CheckName(f.output) != nil || film.IsSequence(f.output) || f.frames > 0 || f.rate > 0):
 		return usagef("-o saves one picture, as OUT.png; --record makes a video or numbered pictures")
-	case a.record != "" && !isSequenceName(a.record):
+	case a.record != "" && !film.IsSequence(a.record):
 		return usagef("--record needs a video, as in OUT.mp4, or numbered pictures, as in OUT%%04d.png")
 	case f.output != "":
 		a.timeout = cmp.Or(a.timeout, snapshotTimeout)

@@ -9,23 +9,29 @@ import (
 	"strings"
 
 	"github.com/go-cugl/cugl/internal/atomicfile"
+	"github.com/go-cugl/cugl/internal/film"
 	"github.com/go-cugl/cugl/viewer"
 )
 
-// pictures names the output of -o or --record. Of a sequence it names what is there already.
-func (s *show) pictures() (names []string) {
-	switch f := s.film; {
-	case f == nil && s.viewer.Output == "":
-	case f == nil:
-		names = append(names, s.viewer.Output)
-	case f.numbered == nil:
-		names = append(names, f.output)
-	default:
-		for _, number := range f.numbered.older {
-			names = append(names, f.numbered.name(number))
-		}
+// sequence is the video or the numbered pictures of -o or --record, or nil.
+func (s *show) sequence() *film.Film {
+	if s.film != nil {
+		return s.film.sequence
 	}
-	return names
+	return s.recording
+}
+
+// pictures names the output of -o or --record. Of a sequence it names what is there already.
+func (s *show) pictures() []string {
+	switch {
+	case s.sequence() != nil:
+		return s.sequence().Replaces()
+	case s.film != nil:
+		return []string{s.film.output}
+	case s.viewer.Output != "":
+		return []string{s.viewer.Output}
+	}
+	return nil
 }
 
 func (s *show) outputs() []string {
@@ -48,8 +54,8 @@ func (s *show) checkOutputs(files []string) error {
 			return replacesInput(name, s.picture.statePath)
 		}
 	}
-	if s.film != nil && s.film.numbered != nil {
-		if err := s.film.numbered.checkLinks(s.outputs()); err != nil {
+	if s.sequence() != nil {
+		if err := checkLinks(s.sequence(), s.outputs()); err != nil {
 			return err
 		}
 	}
@@ -68,12 +74,12 @@ func replacesInput(output, input string) error {
 }
 
 // checkLinks refuses outputs that lead to one name, or to another picture's that is not there yet.
-func (n *numbered) checkLinks(outputs []string) error {
+func checkLinks(sequence *film.Film, outputs []string) error {
 	taken := map[string]string{}
 	for _, name := range outputs {
 		folder, base := filepath.Split(atomicfile.Target(name))
-		if number, is := n.numberOf(base); is && !n.hasOlder(number) && atomicfile.Same(name, n.name(number)) {
-			return collision(name, n.name(number))
+		if other := sequence.NewPicture(base); other != "" && atomicfile.Same(name, other) {
+			return collision(name, other)
 		}
 		folder, _ = filepath.EvalSymlinks(folder + ".") // what is not there fails when it is written
 		target, _ := filepath.Abs(filepath.Join(folder, base))

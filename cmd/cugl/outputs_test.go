@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-cugl/cugl/cmd/cugl/internal/videotest"
 	"github.com/go-cugl/cugl/internal/testkit/devicetest"
 	"github.com/go-cugl/cugl/internal/testkit/gltest"
 	"github.com/go-cugl/cugl/internal/testkit/livetest"
 	"github.com/go-cugl/cugl/internal/testkit/maintest"
 	"github.com/go-cugl/cugl/internal/testkit/remotetest"
+	"github.com/go-cugl/cugl/internal/testkit/videotest"
 	"github.com/go-cugl/cugl/live"
 )
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/go-cugl/cugl/internal/film"
 	"github.com/go-cugl/cugl/internal/interrupt"
 	"github.com/go-cugl/cugl/viewer"
 )
@@ -34,7 +35,7 @@ func (a *attaching) save(f *feed) error {
 	f.viewer.Framing().Visible = false // later frames may fill other parts of the box
 	count := 0
 	var failure error
-	err := a.film.write(ctx, func(ctx context.Context, write frameWriter) error {
+	err := a.film.sequence.Write(ctx, a.film.format(), func(ctx context.Context, write film.Writer) error {
 		for more := true; more; {
 			if err := f.viewer.Run(nil); errors.Is(err, errInterrupted) && count > 0 {
 				break

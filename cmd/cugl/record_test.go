@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-cugl/cugl/cmd/cugl/internal/videotest"
 	"github.com/go-cugl/cugl/internal/testkit/devicetest"
 	"github.com/go-cugl/cugl/internal/testkit/gltest"
 	"github.com/go-cugl/cugl/internal/testkit/livetest"
 	"github.com/go-cugl/cugl/internal/testkit/maintest"
+	"github.com/go-cugl/cugl/internal/testkit/videotest"
 	"github.com/go-cugl/cugl/live"
 	"github.com/go-cugl/cugl/viewer"
 )
@@ -258,4 +258,16 @@ func TestAttachThatShowedNothingKeepsTheState(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 	wantContent(t, state, content)
+}
+
+func TestAPictureThatFailsEndsAnIdleRecording(t *testing.T) {
+	livetest.PrivateFolder(t)
+	folder := t.TempDir()
+	wait := noDisplay.Start(t, "attach", "sim", "--record", filepath.Join(folder, "%d.png"), "--size", "16x16")
+	p := publisher(t, "sim", live.Options{Wait: true})
+	devicetest.Check(t, publishStep(p, 1), os.Mkdir(filepath.Join(folder, "2.png"), 0o777), publishStep(p, 2), publishStep(p, 3))
+	if r := wait(); r.Exit != 1 || !strings.Contains(r.Stderr, "2.png: it is not a regular file") || !strings.HasSuffix(r.Stderr, "hold 2 frames\n") {
+		t.Errorf("%+v", r)
+	}
+	devicetest.Equal(t, videotest.Names(folder), []string{"0.png", "1.png", "2.png"})
 }

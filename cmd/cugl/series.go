@@ -124,7 +124,7 @@ func (s *stage) filmFrame(frame int) error {
 }
 
 // planSeries spreads a time series over the film's frames, and fits the layers to it.
-func (f *film) planSeries(s *stage, length int) (err error) {
+func (f *export) planSeries(s *stage, length int) (err error) {
 	if f.frames == 0 {
 		f.frames, f.rate = length, cmp.Or(f.rate, seriesRate)
 	}

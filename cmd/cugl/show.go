@@ -13,8 +13,8 @@ import (
 
 	"github.com/go-cugl/cugl/cmd/cugl/internal/showcase"
 	"github.com/go-cugl/cugl/internal/atomicfile"
+	"github.com/go-cugl/cugl/internal/film"
 	"github.com/go-cugl/cugl/internal/interrupt"
-	"github.com/go-cugl/cugl/internal/picture"
 	"github.com/go-cugl/cugl/render/window"
 	"github.com/go-cugl/cugl/scene"
 	"github.com/go-cugl/cugl/viewer"
@@ -32,8 +32,9 @@ type show struct {
 	placed  placedFlags // of view and render
 	layer   layerFlags  // of attach and the simulation
 	viewer  viewer.Options
-	film    *film // nil in a window or a page
+	film    *export // nil in a window or a page
 
+	recording *film.Film // that the viewer of a window or a page will write
 	saveState string
 }
 
@@ -59,7 +60,9 @@ With --serve no display is needed: open the URL that it prints, through an SSH t
   cugl view scan.nrrd --serve :0 --window    the page is the window's control panel`,
 	})
 	s.bindAudience(command.Flags())
-	command.Flags().StringVarP(&s.viewer.Output, "output", "o", "", "save the last frame as `OUT.png`")
+	command.Flags().StringVarP(&s.viewer.Output, "output", "o", "", "save the last frame as `OUT`.png, or record all as OUT%04d.png, OUT.mp4, OUT.webm or OUT.mov")
+	parsedFlag(command.Flags(), "fps", "the recording's frame `RATE` (default 60)", into(&s.viewer.Rate, parseBetween(film.LeastRate, film.MostRate)))
+	bindOverwrite(command.Flags(), &s.viewer.Overwrite)
 	parsedFlag(command.Flags(), "frames", "quit after drawing `N` frames", into(&s.viewer.Frames, parseAtLeast(1)))
 	return command
 }
@@ -78,7 +81,7 @@ func (s *show) bindAudience(flags *pflag.FlagSet) {
 }
 
 func renderCommand() *cobra.Command {
-	s := &show{film: &film{supersample: 1}}
+	s := &show{film: &export{supersample: 1}}
 	command := s.command(&cobra.Command{
 		Use:   "render [FILE...] -o OUT",
 		Short: "Draw volumes, meshes and points, or the built-in simulation, into PNGs or a video, with no display",
@@ -86,8 +89,9 @@ func renderCommand() *cobra.Command {
 
 ` + placementHelp + `
 
-OUT.png is one picture. A turntable, a time series or the running simulation goes into
-numbered pictures, as in OUT%04d.png, or through ffmpeg into OUT.mp4, .webm or .mov.`,
+OUT.png is one picture. A turntable, the flight of a state with keyframes, a time series
+or the running simulation goes into numbered pictures, as in OUT%04d.png, or through
+ffmpeg into OUT.mp4, .webm or .mov.`,
 		Example: `  cugl render scan.nii.gz -o scan.png --size 1920x1080
   cugl render scan.nrrd -o mip.png --mode mip --view +z --ortho --colormap gray --range 0:2000
   cugl render ct.nii.gz seg.nii.gz --labels -o figure.png
@@ -95,6 +99,7 @@ numbered pictures, as in OUT%04d.png, or through ffmpeg into OUT.mp4, .webm or .
   cugl render scan.nii.gz -o figure.png --background transparent --supersample 3
   cugl render scan.nii.gz -o turn.mp4 --turntable --frames 240
   cugl render scan.nii.gz -o again.png --state cugl-001.json
+  cugl render scan.nii.gz -o flight.mp4 --state flight.json
   cugl render series.nii.gz -o frame%04d.png`,
 	})
 	s.film.bind(command.Flags())
@@ -109,6 +114,11 @@ func (s *show) command(c *cobra.Command) *cobra.Command {
 		s.layer = s.placed.at(0).parse().layerFlags
 		if err := s.check(files); err != nil {
 			return err
+		}
+		if s.film != nil {
+			if err := s.film.planFlight(s.picture.saved.FlightLength); err != nil {
+				return err
+			}
 		}
 		if len(files) > 0 {
 			return s.showFiles(files)
@@ -147,13 +157,19 @@ func (s *show) checkFlags(files []string) error {
 		return s.film.check(&s.picture)
 	case s.picture.transparent() && s.picture.background != s.picture.saved.Background: // a state's is shown opaque
 		return usagef("a window or a page cannot have a transparent background; cugl render can")
+	case s.viewer.Rate > 0 && !film.IsSequence(output):
+		return usagef("--fps needs a recording, as in -o OUT.mp4")
 	case output == "":
 		return nil
 	}
-	if err := picture.CheckName(output); err != nil {
+	err := film.CheckName(output)
+	if err != nil {
 		return usageError{err}
+	} else if !film.IsSequence(output) {
+		return atomicfile.Check(output)
 	}
-	return atomicfile.Check(output)
+	s.recording, err = film.New(output, s.viewer.Overwrite)
+	return err
 }
 
 // checkLength takes the number of frames that there are unless --frames says otherwise.
@@ -255,8 +271,8 @@ func (s *show) showFiles(paths []string) error {
 	}
 	length, start := timing(sources)
 	playing := length > 1 && start == nil
-	if f := s.film; f != nil && f.isSequence() && !playing && !f.turntable {
-		return usagef("nothing moves in %s: add --turntable, or write one picture with -o OUT.png", strings.Join(paths, ", "))
+	if f := s.film; f != nil && f.isSequence() && !playing && !f.turntable && f.flight == 0 {
+		return usagef("nothing moves in %s: add --turntable or a --state with keyframes, or write one picture with -o OUT.png", strings.Join(paths, ", "))
 	}
 	if !playing {
 		length = defaultFrames

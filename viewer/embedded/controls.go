@@ -123,7 +123,7 @@ func (v *Viewer) RemoveControl(name string) bool {
 }
 
 // OnKey has press called for a key in the window or the page, and lists it in the help.
-// A key is the character that it types, so "f" and "F" differ, or one of Enter, Backspace,
+// A key is the character that it types, so "j" and "J" differ, or one of Enter, Backspace,
 // Delete, ArrowLeft, ArrowRight, ArrowUp, ArrowDown, PageUp, PageDown, Home and End. One that
 // the viewer uses is refused. A later call replaces an earlier, and a nil press frees the key.
 func (v *Viewer) OnKey(key, help string, press func() error) error {

@@ -61,6 +61,7 @@ var keyRows = [][2]string{
 	{"Ctrl+Z  Ctrl+Y", "Undo, redo"},
 	{"b  g  t  i", "Colour bar, axes, timing, value"},
 	{"l  d  n", "Scale bar, box, step and time"},
+	{"f  F", "Add a keyframe; play or stop the flight"},
 	{"s  w", "Save the picture, the view state"},
 	{"h", "This help"},
 }

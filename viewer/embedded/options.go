@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/go-cugl/cugl/internal/film"
 	"github.com/go-cugl/cugl/internal/picture"
 	"github.com/go-cugl/cugl/viewer/internal/control"
 )
@@ -76,10 +77,17 @@ type Options struct {
 	Serve string
 
 	// Frames makes Run return after that many. 0 means no limit in a window or
-	// a browser, and otherwise one frame.
+	// a browser. Otherwise it means one frame, but for a recording the length of
+	// the flight or else of the timeline, or else five seconds.
 	Frames int
-	// Output is a PNG file for the last frame. It fixes [Frame.Dt] at 1/60 s.
+	// Output is a PNG file for the last frame, or a recording of them all: numbered
+	// pictures as in "f%04d.png", or through ffmpeg an .mp4, .webm or .mov. Only one
+	// Run can record. See docs/outputs.md.
 	Output string
+	// Rate is the frames a second of an Output or a Capture, which fix [Frame.Dt] at 1/Rate; default 60.
+	Rate float64
+	// Overwrite lets numbered pictures remove those of an older, longer sequence, which is otherwise refused.
+	Overwrite bool
 	// Capture takes the place of an Output: each Run sets it to its last frame, in new pixels.
 	Capture *image.NRGBA
 	// Supersample averages K by K samples for each pixel of an Output or a
@@ -97,12 +105,19 @@ type Options struct {
 	defaultSize [2]int // as BindFlags found it, unless -size was given
 }
 
-// BindFlags defines -frames, -o, -size, -state, -serve and -window, which set
-// o's fields when flags is parsed. The present values are their defaults.
+// BindFlags defines -frames, -o, -size, -state, -serve and -window, and unless the
+// program has them already, -fps and -overwrite. They set o's fields when flags
+// is parsed. The present values are their defaults.
 func (o *Options) BindFlags(flags *flag.FlagSet) {
 	o.defaultSize = [2]int{o.Width, o.Height}
 	flags.IntVar(&o.Frames, "frames", o.Frames, "stop after `N` frames")
-	flags.StringVar(&o.Output, "o", o.Output, "open no window, and save the last frame as this `PNG`")
+	flags.StringVar(&o.Output, "o", o.Output, "open no window, and save the last frame as `OUT`.png, or all as OUT%04d.png, OUT.mp4, OUT.webm or OUT.mov")
+	if flags.Lookup("fps") == nil {
+		flags.Float64Var(&o.Rate, "fps", cmp.Or(o.Rate, defaultRate), "with -o, each frame covers 1/`RATE` seconds")
+	}
+	if flags.Lookup("overwrite") == nil {
+		flags.BoolVar(&o.Overwrite, "overwrite", o.Overwrite, "replace a whole sequence of numbered pictures, and remove those that are left over")
+	}
 	flags.Func("size", "the picture's size, as `WxH`", func(text string) (err error) {
 		o.defaultSize = [2]int{}
 		o.Width, o.Height, err = picture.ParseSize(text)
@@ -116,9 +131,9 @@ func (o *Options) BindFlags(flags *flag.FlagSet) {
 func (o Options) withDefaults() Options {
 	o.Title = cmp.Or(o.Title, "cugl")
 	o.Width, o.Height = cmp.Or(o.Width, picture.DefaultWidth), cmp.Or(o.Height, picture.DefaultHeight)
-	o.Supersample = cmp.Or(o.Supersample, 1)
+	o.Supersample, o.Rate = cmp.Or(o.Supersample, 1), cmp.Or(o.Rate, defaultRate)
 	o.Window = o.Window || !o.keepsFrame() && o.Serve == ""
-	if !o.watched() {
+	if !o.watched() && !film.IsSequence(o.Output) {
 		o.Frames = cmp.Or(o.Frames, 1)
 	}
 	if o.Background == nil {
@@ -152,6 +167,8 @@ func (o *Options) check() error {
 	switch k := o.Supersample; {
 	case o.Frames < 0:
 		err = fmt.Errorf("%d frames: use 0 or more", o.Frames)
+	case !(o.Rate >= film.LeastRate && o.Rate <= film.MostRate):
+		err = fmt.Errorf("a Rate of %v frames a second: use %v to %v", o.Rate, film.LeastRate, film.MostRate)
 	case o.Capture != nil && o.Output != "":
 		err = errors.New("a Capture cannot go with an Output")
 	case o.Overlays > AllOverlays:
@@ -161,7 +178,7 @@ func (o *Options) check() error {
 	case err == nil && cmp.Or(picture.CheckSize(k, k), picture.CheckSize(k*o.Width, k*o.Height)) != nil:
 		err = fmt.Errorf("%dx%d cannot take Supersample %d: the limit is 16384 samples a side", o.Width, o.Height, k)
 	case o.Output != "":
-		err = cmp.Or(err, picture.CheckName(o.Output))
+		err = cmp.Or(err, film.CheckName(o.Output))
 	}
 	return badOptions(cmp.Or(err, CheckPanes(o.Panes)))
 }

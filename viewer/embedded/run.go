@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"time"
@@ -9,10 +10,11 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/render/event"
 )
 
 const (
-	fixedDt = 1.0 / 60
+	defaultRate = 60
 	// longestDt keeps one slow frame from throwing a simulation off.
 	longestDt = 0.1
 	idleWait  = time.Hour
@@ -29,8 +31,8 @@ type Frame struct {
 	Stream *cudamem.Stream
 	Index  int     // how many updates came before
 	Time   float64 // the sum of their Dt
-	// Dt is the seconds that this update should cover: 1/60 when there is an
-	// Output or a Capture, otherwise the time since the last one, but at most 0.1.
+	// Dt is the seconds that this update should cover: 1/[Options.Rate] when there is
+	// an Output or a Capture, otherwise the time since the last one, but at most 0.1.
 	Dt float32
 
 	Width, Height    int // in pixels
@@ -65,11 +67,13 @@ type loop struct {
 	unseen   bool      // as of this turn
 	quit     bool
 	tracing  tracing
+	deferred []event.Event // that came while a picture took its samples
 }
 
 // Run draws frames until the user quits, Stop is called or [Options.Frames] are
 // done, then saves the Output. Each frame starts with a call to update, unless it
-// is paused; an error from there ends Run and saves nothing. With a nil update
+// is paused; an error from there ends Run and saves nothing, except that a
+// recording keeps the frames so far, and the error says where. With a nil update
 // the scene is still, and is drawn only when an event changes the picture. Updates
 // go on while no page is showing, but nothing is drawn; see [Frame.Unseen].
 //
@@ -78,7 +82,13 @@ type loop struct {
 //
 // The loop allocates nothing, except to answer input or a browser.
 func (v *Viewer) Run(update func(*Frame) error) error {
-	if v.check() == nil && v.opts.Output != "" {
+	switch {
+	case v.check() != nil:
+	case v.guest != nil:
+		return badOptions(errors.New("the program has the loop: call Draw, not Run"))
+	case v.reel.ended:
+		return badOptions(fmt.Errorf("an earlier Run has recorded %s", v.opts.Output))
+	case v.opts.Output != "":
 		return v.runToOutput(update)
 	}
 	return v.run(update)
@@ -90,18 +100,30 @@ func (v *Viewer) run(update func(*Frame) error) error {
 	}
 	defer v.deadline.Store(nil)
 	for v.check() == nil {
-		if err := v.handleEvents(v.patience()); err != nil {
-			return err
-		}
-		if v.stopped.Swap(false) || v.quit {
-			return v.saveOnQuit()
-		}
-		if err := v.turn(); err != nil || v.opts.Frames > 0 && v.drawn == v.opts.Frames {
-			v.stopped.Store(false) // this Run was the one to stop
+		if over, err := v.lap(); over {
 			return err
 		}
 	}
 	return v.check()
+}
+
+// lap is once round the loop.
+func (v *Viewer) lap() (over bool, err error) {
+	for i := range v.deferred {
+		v.handle(&v.deferred[i])
+	}
+	v.deferred = v.deferred[:0]
+	if err := v.handleEvents(v.patience()); err != nil {
+		return true, err
+	}
+	if v.stopped.Swap(false) || v.quit {
+		return true, v.saveOnQuit()
+	}
+	if err := v.turn(); err != nil || v.opts.Frames > 0 && v.drawn == v.opts.Frames {
+		v.stopped.Store(false) // this Run was the one to stop
+		return true, err
+	}
+	return false, nil
 }
 
 // Stop makes the present or the next Run return, as if the user had quit. It
@@ -119,7 +141,7 @@ func (v *Viewer) begin(update func(*Frame) error) error {
 		return err
 	}
 	v.loop, v.control.Live = loop{update: update}, update != nil
-	v.frame = Frame{Stream: v.stream, Dt: fixedDt, Width: v.opts.Supersample * v.opts.Width, Height: v.opts.Supersample * v.opts.Height}
+	v.frame = Frame{Stream: v.stream, Dt: float32(1 / v.opts.Rate), Width: v.opts.Supersample * v.opts.Width, Height: v.opts.Supersample * v.opts.Height}
 	if err := v.applyStartup(update == nil); err != nil {
 		return err
 	}
@@ -151,7 +173,7 @@ func (v *Viewer) pictureDue() bool { return v.shown != v.control.Revisions().Pic
 // that a failure shows at once, and so are those that [Options.Frames] counts.
 func (v *Viewer) noteAudience() {
 	was := v.unseen
-	v.unseen = v.server != nil && !v.opts.Window && v.drawn > 0 && v.opts.Frames == 0 && v.server.remote.Watchers() == 0
+	v.unseen = v.server != nil && !v.opts.Window && v.drawn > 0 && v.opts.Frames == 0 && !v.recording() && v.server.remote.Watchers() == 0
 	switch {
 	case v.unseen && (v.update != nil || v.pictureDue() || v.control.Playing()):
 		v.server.feed.Withhold()
@@ -180,7 +202,7 @@ func (v *Viewer) moving() bool {
 	if v.hud.screenshot {
 		return false
 	}
-	return v.control.Stepping() || !v.control.Paused() && (v.update != nil || v.opts.Frames > 0 || v.control.Playing() && !v.unseen)
+	return v.control.Stepping() || !v.control.Paused() && (v.update != nil || v.opts.Frames > 0 || v.recording() || (v.control.Playing() || v.control.Flying()) && !v.unseen)
 }
 
 // patience is how long the loop may wait for an event.
@@ -219,7 +241,7 @@ func (v *Viewer) turn() (err error) {
 			return err
 		}
 	}
-	if err := v.rest(); err != nil {
+	if err := cmp.Or(v.showFlight(), v.rest()); err != nil {
 		return err
 	}
 	v.control.WatchControls()
@@ -230,8 +252,10 @@ func (v *Viewer) turn() (err error) {
 		// Waiting for the device keeps the program from queueing far ahead, as drawing does.
 		return cmp.Or(v.stream.Sync(), v.server.send())
 	case v.pictureDue() || resized || v.captionsDue() && !v.hud.kept:
-		v.drawn++
-		err = v.show(v.drawn == v.opts.Frames)
+		if !v.recording() {
+			v.drawn++
+		}
+		err = v.show(v.reel.due || !v.recording() && v.drawn == v.opts.Frames)
 		if resized && v.opts.Window { // some drivers resize a window's buffers only in the next swap
 			v.control.PictureChanged()
 		}
@@ -251,7 +275,7 @@ func (v *Viewer) turn() (err error) {
 
 // advance lets time pass, and counts a revision if that changed the picture.
 func (v *Viewer) advance() error {
-	now, dt := time.Now(), fixedDt
+	now, dt := time.Now(), 1/v.opts.Rate
 	if !v.last.IsZero() && !v.opts.keepsFrame() {
 		dt = min(now.Sub(v.last).Seconds(), longestDt)
 	}
@@ -260,6 +284,12 @@ func (v *Viewer) advance() error {
 	}
 	changed, err := v.play(dt)
 	if err != nil {
+		return err
+	}
+	if !v.unseen && v.control.FlyOn(dt) || v.recording() && v.update == nil {
+		changed = true
+	}
+	if err := v.showFlight(); err != nil {
 		return err
 	}
 	if v.update != nil {
@@ -280,13 +310,15 @@ func (v *Viewer) advance() error {
 	switch {
 	case changed:
 		v.control.DataChanged()
-		if v.server != nil && !v.opts.Window {
+		if v.reel.due = v.recording(); v.reel.due && v.opts.watched() && v.guest == nil {
+			v.next = v.reel.pace(now, dt)
+		} else if v.server != nil && !v.opts.Window {
 			v.next = now.Add(servedWait)
 		}
 	case v.update != nil || v.opts.Frames == 0:
 		v.next = now.Add(pollWait)
 		if v.opts.keepsFrame() && v.update == nil { // a timeline whose Dt is fixed
-			v.next = now.Add(time.Second / 60)
+			v.next = now.Add(seconds(dt))
 		}
 		// A state that names layers which are yet to come waits for them.
 		if v.updates == 1 && v.startup != nil && v.setState(v.startup) == nil {
@@ -318,3 +350,5 @@ func (v *Viewer) rest() error {
 	v.nextRest = time.Now().Add(restWait)
 	return v.onPause()
 }
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

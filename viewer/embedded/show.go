@@ -14,7 +14,7 @@ import (
 	"github.com/go-cugl/cugl/internal/picture"
 )
 
-// show draws a frame and presents it.
+// show draws a frame and presents it. The last is saved, and each frame of a recording counts as that.
 func (v *Viewer) show(last bool) error {
 	// The timing overlay tells of earlier frames, so one that may stay on show is drawn twice.
 	if h := &v.hud; Overlay(v.control.Overlays)&Timing != 0 && (!h.measured || !h.fleeting && !v.mouse.dragging) {
@@ -103,7 +103,7 @@ func (v *Viewer) background() mgl32.Vec4 {
 // nobody saw, since drawing fits the ranges that a state has.
 func (v *Viewer) saveOnQuit() error {
 	undrawn := v.unseen && v.pictureDue()
-	if v.unseen = false; !v.opts.keepsFrame() && !undrawn && !v.hud.screenshot {
+	if v.unseen = false; (!v.opts.keepsFrame() || v.recording()) && !undrawn && !v.hud.screenshot {
 		return v.stream.Sync()
 	}
 	if width, height := v.surface.FramebufferSize(); width*height > 0 {
@@ -117,7 +117,9 @@ func (v *Viewer) save() error {
 	if err := v.stream.Sync(); err != nil || !v.opts.keepsFrame() {
 		return err
 	}
-	if v.opts.Capture == nil {
+	if v.recording() {
+		return v.record()
+	} else if v.opts.Capture == nil {
 		return v.savePicture(v.opts.Output)
 	}
 	img, err := v.readPicture()

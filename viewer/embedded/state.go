@@ -37,12 +37,13 @@ type SavedState struct {
 	JSON          []byte      // for [Viewer.SetState]
 	Width, Height int         // 0 if it has no size
 	Background    color.Color // nil if it has none
+	FlightLength  float64     // in seconds; 0 if it has no flight
 }
 
 // ReadState checks all of a view state's file that needs no scene.
 func ReadState(path string) (SavedState, error) {
 	state, picture, err := control.ReadFile(path)
-	return SavedState{state, picture.Size[0], picture.Size[1], picture.Background}, err
+	return SavedState{state, picture.Size[0], picture.Size[1], picture.Background, control.FlightOf(state)}, err
 }
 
 // State is the view as JSON: the camera, the picture's settings, the frame, the

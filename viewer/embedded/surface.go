@@ -68,7 +68,7 @@ func openSurface(opts Options, scaled bool, open Opener) (surface, error) {
 	if err != nil {
 		return nil, errors.Join(err, context.Close())
 	}
-	return &offScreen{Context: context, framebuffer: framebuffer, woken: make(chan struct{}, 1), timer: time.NewTimer(idleWait)}, nil
+	return &offScreen{Context: context, canvas: canvas{framebuffer}, woken: make(chan struct{}, 1), timer: time.NewTimer(idleWait)}, nil
 }
 
 // onScreen draws straight into a window's default framebuffer.
@@ -112,22 +112,33 @@ func (s *onScreen) read(width, height int) (*image.RGBA, error) {
 	return s.kept.ReadImage()
 }
 
+// canvas is the part of a surface that draws into a framebuffer, and has no window of its own.
+type canvas struct{ framebuffer *render.Framebuffer }
+
+func (canvas) ShouldClose() bool                    { return false }
+func (canvas) SetTitle(string) error                { return nil }
+func (canvas) Swap() error                          { return nil }
+func (canvas) keep(_, _ int) error                  { return nil }
+func (canvas) restore(_, _ int) error               { return nil }
+func (s canvas) read(_, _ int) (*image.RGBA, error) { return s.framebuffer.ReadImage() }
+
+func (s canvas) begin(_, _ int, background mgl32.Vec4) error {
+	if err := s.framebuffer.Bind(); err != nil {
+		return err
+	}
+	return s.framebuffer.Clear(background)
+}
+
 // offScreen needs no display, and has no events.
 type offScreen struct {
 	*headless.Context
-	framebuffer *render.Framebuffer
-	woken       chan struct{}
-	timer       *time.Timer
+	canvas
+	woken chan struct{}
+	timer *time.Timer
 }
 
-func (*offScreen) ShouldClose() bool                      { return false }
-func (*offScreen) SetTitle(string) error                  { return nil }
-func (*offScreen) Swap() error                            { return nil }
-func (*offScreen) keep(_, _ int) error                    { return nil }
-func (*offScreen) restore(_, _ int) error                 { return nil }
 func (*offScreen) Scale() float32                         { return 1 }
 func (s *offScreen) FramebufferSize() (width, height int) { return s.framebuffer.Size() }
-func (s *offScreen) read(_, _ int) (*image.RGBA, error)   { return s.framebuffer.ReadImage() }
 
 func (s *offScreen) Wait(timeout time.Duration) ([]event.Event, error) {
 	if timeout > 0 {
@@ -145,11 +156,4 @@ func (s *offScreen) Wake() {
 	case s.woken <- struct{}{}:
 	default:
 	}
-}
-
-func (s *offScreen) begin(_, _ int, background mgl32.Vec4) error {
-	if err := s.framebuffer.Bind(); err != nil {
-		return err
-	}
-	return s.framebuffer.Clear(background)
 }

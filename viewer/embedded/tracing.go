@@ -122,13 +122,14 @@ func (v *Viewer) untilSamples() time.Duration {
 	return max(time.Until(v.tracing.due), 0)
 }
 
-// finishTracing draws the last frame again until it is saved. No time passes, and input is dropped.
+// finishTracing draws the last frame again until it is saved. No time passes, and input waits.
 func (v *Viewer) finishTracing() error {
 	for v.tracing.unfinished && (v.opts.keepsFrame() || v.hud.screenshot) {
 		if deadline := v.deadline.Load(); deadline != nil && time.Now().After(*deadline) {
 			return fmt.Errorf("%w: the picture had only %d%% of its samples, and was not saved", ErrInterrupted, int(100*v.tracing.progress))
 		}
-		_, err := v.surface.Wait(0)
+		events, err := v.surface.Wait(0)
+		v.deferred = append(v.deferred, events...)
 		if err = cmp.Or(err, v.server.send(), v.present(true)); err != nil {
 			return err
 		}

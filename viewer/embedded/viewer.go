@@ -1,5 +1,8 @@
-// Package embedded is the viewer without a window library. Package viewer is this
-// one with a GLFW window.
+// Package embedded is the viewer without a window library. A program with its own
+// window and loop makes one with [New], passes it input with [Viewer.Handle], and
+// calls [Viewer.Draw] in each frame. docs/embedding.md has an example.
+//
+// Package viewer is this one with a GLFW window and [Viewer.Run] as the loop.
 //
 // A Viewer belongs to the goroutine that made it; only Stop and Interrupt work from others.
 package embedded
@@ -11,7 +14,6 @@ import (
 	"time"
 
 	"github.com/go-cugl/cugl/cudamem"
-	"github.com/go-cugl/cugl/internal/atomicfile"
 	"github.com/go-cugl/cugl/internal/zero"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
@@ -33,6 +35,8 @@ type Viewer struct {
 	onPause    func() error
 	onProgress func(share float64)
 	server     *server // nil unless serving
+	guest      *guest  // nil unless the program has the loop
+	reel       reel
 
 	control control.Controller
 	panes   []pane       // as of the last aim
@@ -54,7 +58,10 @@ type Viewer struct {
 
 // Open is viewer.New with windows from another library. open may be nil if the options need no window.
 func Open(opts Options, open Opener) (*Viewer, error) {
-	v := &Viewer{opts: opts}
+	return start(&Viewer{opts: opts}, open)
+}
+
+func start(v *Viewer, open Opener) (*Viewer, error) {
 	if err := v.readStartup(); err != nil {
 		return nil, err
 	}
@@ -62,13 +69,8 @@ func Open(opts Options, open Opener) (*Viewer, error) {
 	if err := v.opts.check(); err != nil {
 		return nil, err
 	}
-	if opts.Output != "" {
-		if err := atomicfile.Check(opts.Output); err != nil {
-			return nil, err
-		}
-		if opts.State != "" && atomicfile.Same(opts.Output, opts.State) {
-			return nil, badOptions(fmt.Errorf("the Output %s would replace the State %s", opts.Output, opts.State))
-		}
+	if err := v.checkOutput(); err != nil {
+		return nil, err
 	}
 	if err := v.open(open); err != nil {
 		_ = v.Close() // the first failure is the one to report
@@ -84,10 +86,15 @@ func (v *Viewer) open(window Opener) (err error) {
 	if v.server, err = listen(v); err != nil {
 		return err
 	}
-	if v.surface, err = openSurface(v.opts, !v.sized, window); err != nil {
-		return err
+	if v.guest != nil {
+		v.surface, v.context, err = v.guest, v.guest.Context, v.guest.open(v.opts.Samples)
+	} else {
+		v.surface, err = openSurface(v.opts, !v.sized, window)
 	}
-	if v.context, err = interop.NewContext(interop.Options{}); err != nil {
+	if err == nil && v.context == nil {
+		v.context, err = interop.NewContext(interop.Options{})
+	}
+	if err != nil {
 		return err
 	}
 	if v.stream, err = v.Device().NewStream(); err != nil {
@@ -187,7 +194,12 @@ func (v *Viewer) Close() error {
 	if v == nil || v.closed {
 		return nil
 	}
-	err := errors.Join(v.server.close(), v.hud.close(), v.scene.Close(), v.context.Close())
+	err := errors.Join(v.leaveLoop(), v.server.close(), v.hud.close(), v.scene.Close())
+	if v.guest != nil && v.guest.Context != nil {
+		err = errors.Join(err, v.stream.Close())
+	} else {
+		err = errors.Join(err, v.context.Close())
+	}
 	if v.surface != nil {
 		err = errors.Join(err, v.surface.Close())
 	}

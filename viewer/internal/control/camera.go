@@ -145,6 +145,7 @@ func (e *edit) steer(command Command, move func(*rig)) error {
 	}
 	if e.rig.started && e.rig.camera.Distance != 0 {
 		e.moveCamera(move)
+		e.land()
 	}
 	return nil
 }
@@ -186,6 +187,7 @@ func (e *edit) look(command Command) error {
 	}
 	if !e.opts.Flat {
 		e.moveCamera(func(r *rig) { r.lookAlong(axis, map[bool]float32{false: 1, true: -1}[opposite]) })
+		e.land()
 	}
 	return nil
 }

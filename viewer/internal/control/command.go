@@ -71,6 +71,9 @@ var actions = map[string]func(*edit, Command) error{
 	"parameters": func(e *edit, c Command) error { return e.setParameters(c.Values, false) }, // Values of the program's controls
 	"press":      (*edit).pressButton,                                                        // of that Name
 
+	"add-keyframe":  (*edit).addKeyframe,
+	"toggle-flight": (*edit).toggleFlight,
+
 	"undo": (*edit).undo,
 	"redo": (*edit).redo,
 }

@@ -54,6 +54,7 @@ type Controller struct {
 	history      history
 	rig          rig
 	clock        clock
+	flight       flight
 	declared     []*Declared
 	declarations int
 	unclaimed    parameters // that a state gave to controls which are yet to come

@@ -39,6 +39,7 @@ type view struct {
 	Camera     render.Camera
 	Frame      int
 	Parameters parameters
+	Flight     *script
 }
 
 var numberList = regexp.MustCompile(`\[\n[-+.,e\d\s]+\]`)
@@ -79,18 +80,23 @@ func readSaved(text []byte) ([]byte, Picture, error) {
 	if given, _ := property.Members(state); given != nil && given["version"] == nil {
 		return nil, Picture{}, errors.New(`version: it is missing, so this is no view state; those begin with {"version": 1`)
 	}
-	var v view
+	v, err := readWithoutScene(state)
+	return state, v.Picture, err
+}
+
+func readWithoutScene(state []byte) (v view, err error) {
 	err = v.fields(property.Codec{Read: checkLight}, property.Codec{Read: func(raw json.RawMessage) error {
 		_, err := property.Items(raw, maxLayers)
 		return err
 	}}).Read(state)
-	return state, v.Picture, err
+	return v, err
 }
 
-// WithoutLayers is the rest of a state that has been read.
+// WithoutLayers is the rest of a state that has been read, less its keyframes, which may name layers.
 func WithoutLayers(state []byte) []byte {
 	given, _ := property.Members(state)
 	delete(given, "layers")
+	delete(given, "keyframes")
 	return jsonOf(given)
 }
 
@@ -134,6 +140,7 @@ func (v *view) fields(light, layers property.Codec) property.Object {
 		{Name: "panes", Codec: v.Panes.codec()},
 		{Name: "light", Codec: light},
 		{Name: "layers", Codec: layers},
+		{Name: "keyframes", Codec: keyframes(&v.Flight)},
 	}
 }
 

@@ -23,7 +23,7 @@ var keys = map[string]Command{
 
 	"tab": {Action: "next", Name: "layer"}, "v": {Action: "toggle", Name: "visible"},
 	"m": {Action: "next", Name: "mode"}, "c": {Action: "next", Name: "colors"}, "p": {Action: "next", Name: "preset"},
-	"e": {Action: "next-light"},
+	"e": {Action: "next-light"}, "f": {Action: "add-keyframe"},
 	"+": {Action: "range", By: [2]float64{1 / rangeFactor, 0}}, "=": {Action: "range", By: [2]float64{1 / rangeFactor, 0}},
 	"-": {Action: "range", By: [2]float64{rangeFactor, 0}}, "a": {Action: "refit"},
 	"[": {Action: "range", By: [2]float64{1, -rangeShift}}, "]": {Action: "range", By: [2]float64{1, rangeShift}},
@@ -45,6 +45,8 @@ func ForKey(key string) (command Command, known bool) {
 			command.Name = "-" + command.Name
 		case "next", "next-light":
 			command.Steps = -1
+		case "add-keyframe":
+			command.Action = "toggle-flight"
 		case "undo":
 			command.Action = "redo"
 		}

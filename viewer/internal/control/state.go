@@ -11,7 +11,7 @@ import (
 
 // State is the view as JSON on one line. docs/state.md has the format.
 func (c *Controller) State() ([]byte, error) {
-	v := view{Picture: c.Picture, Camera: c.rig.camera, Frame: c.clock.frame, Parameters: c.savedParameters()}
+	v := view{Picture: c.Picture, Camera: c.rig.camera, Frame: c.clock.frame, Parameters: c.savedParameters(), Flight: c.flight.script}
 	listed, selected, layers := c.Layers(), c.Selected(), []any{}
 	for _, l := range listed {
 		fields := property.Object{written("name", l.Name()), written("kind", l.Kind())}
@@ -58,8 +58,9 @@ func (e *edit) setState(command Command) error {
 	if e.isSaved = given["version"] != nil; e.isSaved {
 		e.then(func() { e.noteFromFile(e.changes) })
 	}
-	// A whole state lacks the light only if that was the default.
-	if e.isSaved && given["size"] != nil && given["camera"] != nil && given["light"] == nil {
+	// A whole state lacks the light only if that was the default, and keyframes only if there were none.
+	isWhole := e.isSaved && given["size"] != nil && given["camera"] != nil
+	if isWhole && given["light"] == nil {
 		if err := e.setLight(jsonOf(nil)); err != nil {
 			return err
 		}
@@ -85,6 +86,11 @@ func (e *edit) setState(command Command) error {
 	e.setPanes(next.Panes)
 	e.change(pointerTo("Unit of length", &e.LengthUnit), next.LengthUnit)
 	e.moveCamera(func(r *rig) { r.camera = next.Camera })
+	if isWhole || given["keyframes"] != nil {
+		if err := e.setKeyframes(next.Flight); err != nil {
+			return err
+		}
+	}
 	if next.Frame >= 0 {
 		return property.InField("frame", e.holdFrame(next.Frame))
 	}

@@ -42,8 +42,11 @@ func (c *Controller) Frame() int { return c.clock.frame }
 // Frames is how many the timeline has.
 func (c *Controller) Frames() int { return c.clock.Frames }
 
+// Rate is the timeline's frames a second.
+func (c *Controller) Rate() float64 { return c.clock.Rate }
+
 // Running is whether there is anything to pause.
-func (c *Controller) Running() bool { return c.Live || c.clock.Frames > 1 }
+func (c *Controller) Running() bool { return c.Live || c.clock.Frames > 1 || c.Flying() }
 
 // Paused is whether the user has stopped the updates.
 func (c *Controller) Paused() bool { return c.clock.paused }

@@ -25,7 +25,7 @@ import (
 const source = "github.com/go-cugl/cugl/viewer/embedded"
 
 // ownLoop are the names that only a program with its own window or loop needs.
-var ownLoop = []string{"Open", "Opener", "Window", "New", "Host", "Handle", "Draw"}
+var ownLoop = []string{"Open", "Opener", "Window", "New", "Host", "Handle", "Draw", "Done", "Due"}
 
 func main() {
 	text, err := generate("embedded")

@@ -1,4 +1,4 @@
-package main
+package film
 
 import (
 	"cmp"
@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-cugl/cugl/cmd/cugl/internal/video"
 	"github.com/go-cugl/cugl/internal/atomicfile"
+	"github.com/go-cugl/cugl/internal/film/video"
 )
 
 // numberField is the place in a picture's name for its number.
@@ -102,8 +102,14 @@ func (n *numbered) write(pictures func(store func(file []byte) error) error) err
 		}
 		return n.removeOlder(n.planned)
 	})
-	if err == nil || count == 0 {
+	if count == 0 || err == nil && count >= n.planned {
 		return err
+	}
+	if err == nil { // the program stopped early
+		if err = n.removeOlder(count); err != nil || len(n.olderFrom(count)) == 0 {
+			return err
+		}
+		err = fmt.Errorf("%d frames were planned", n.planned)
 	}
 	err = fmt.Errorf("%w; the pictures from %s hold %s", errors.Join(err, n.removeOlder(count)), n.name(0), video.Count(count))
 	if stale := n.olderFrom(count); len(stale) > 0 {

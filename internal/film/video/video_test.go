@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-cugl/cugl/cmd/cugl/internal/videotest"
 	"github.com/go-cugl/cugl/internal/testkit/devicetest"
+	"github.com/go-cugl/cugl/internal/testkit/videotest"
 )
 
 const side = 32

@@ -1,4 +1,4 @@
-package main
+package film
 
 import (
 	"cmp"
@@ -16,11 +16,11 @@ const (
 	backlogBytes = 256 << 20
 )
 
-// frameSource draws a film's frames, and ends early if ctx does.
-type frameSource func(ctx context.Context, write frameWriter) error
+// Source draws a film's frames, and ends early if ctx does.
+type Source func(ctx context.Context, write Writer) error
 
-// frameWriter keeps the pixels that it is given.
-type frameWriter func(image.NRGBA) error
+// Writer keeps the pixels that it is given.
+type Writer func(image.NRGBA) error
 
 // backlog encodes and stores frames while later ones are drawn.
 type backlog struct {
@@ -38,7 +38,7 @@ func backlogLength(longest, width, height int) int {
 
 // run returns when every frame that was written is stored, or one could not be. The
 // first frame is stored before its write returns, so a source can tell that the output works.
-func (b backlog) run(ctx context.Context, frames frameSource) error {
+func (b backlog) run(ctx context.Context, frames Source) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var unfinished []*pendingFrame // oldest first
