@@ -1,11 +1,14 @@
 LINT_VERSION := v2.15.0
 NVRTC_VERSION := 12.0.76
+# For the tests of the toolkit's headers. CUB compiles with NVRTC only in later releases than the one above.
+TOOLKIT_VERSION := 12.6
 # These run on Debian 12's Node.js.
 ESLINT_VERSION := 9.39.1
 TYPESCRIPT_VERSION := 5.9.3
 
 LINT := .tools/golangci-lint
 NVRTC := .tools/nvrtc/lib/libnvrtc.so.12
+TOOLKIT := .tools/toolkit/bin/ptxas
 JAX := .tools/jax/bin/python
 PAGE := viewer/internal/remote/page
 PAGE_TOOLS := .tools/page/eslint-$(ESLINT_VERSION)-typescript-$(TYPESCRIPT_VERSION)
@@ -30,7 +33,7 @@ run: build
 		bin/cugl render -o cugl.png --light shadows --light-direction 0.3,1,0.62 && echo "There is no display, so the picture is in cugl.png."; fi
 
 # Ends with what was skipped, and why. On a card, packages take turns, because one test crashes a kernel on purpose.
-test: $(if $(shell command -v micromamba),$(JAX))
+test: $(if $(shell command -v micromamba),$(JAX) $(TOOLKIT))
 	@scripts/setup build run formats test
 	$(WITH_NVRTC) go run ./internal/testkit/testreport $(if $(wildcard /dev/nvidiactl),-p 1 )./...
 
@@ -56,7 +59,7 @@ lint-page: $(PAGE_TOOLS)
 	.tools/page/node_modules/.bin/tsc -p $(PAGE)/jsconfig.json
 
 # Regenerates the committed PTX, which needs no GPU.
-ptx: $(NVRTC)
+ptx: $(NVRTC) $(TOOLKIT)
 	@scripts/setup build
 	CUGL_NVRTC="$(CURDIR)/$(NVRTC)" go generate ./...
 
@@ -84,6 +87,10 @@ $(NVRTC):
 	@command -v micromamba >/dev/null || { \
 		echo "NVRTC is installed with micromamba, which is missing: see https://mamba.readthedocs.io to get it." >&2; exit 1; }
 	micromamba create -y -q -p "$(CURDIR)/.tools/nvrtc" -c conda-forge cuda-nvrtc=$(NVRTC_VERSION)
+
+$(TOOLKIT):
+	micromamba create -y -q -p "$(CURDIR)/.tools/toolkit" -c conda-forge cuda-version=$(TOOLKIT_VERSION) \
+		cuda-nvrtc cuda-cudart-dev cuda-crt-dev_linux-64 cuda-cccl libcurand-dev cuda-nvcc-tools
 
 # Debian has no JAX. Without it, the tests of publishing its arrays are skipped.
 $(JAX):

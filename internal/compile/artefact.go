@@ -55,7 +55,7 @@ func WriteArtefact(source Source, path string) error {
 
 // Portable compiles source to the PTX that an artefact holds.
 func Portable(source Source) (Compiled, error) {
-	t, err := portable()
+	t, err := portable(source)
 	if err != nil {
 		return Compiled{}, err
 	}

@@ -26,6 +26,9 @@ type nvrtc struct {
 	library       dl.Library
 	release       driver.Release
 	architectures []int32 // ascending
+
+	headers        []string // the include folders of a toolkit that suits it, if there is one
+	headersRelease driver.Release
 }
 
 // installed loads every NVRTC that is found, in the order of preference.
@@ -57,7 +60,17 @@ func loadNVRTC(path string) (*nvrtc, error) {
 	n.call("nvrtcGetNumSupportedArchs", dl.Ref(&count))
 	n.release, n.architectures = driver.Release(1000*major+10*minor), make([]int32, count)
 	n.call("nvrtcGetSupportedArchs", dl.Ref(&n.architectures[0]))
+	n.headers, n.headersRelease = n.findHeaders()
 	return n, nil
+}
+
+// suited is the installed releases that have the toolkit's headers, if source needs them and any has.
+func suited(source Source) ([]*nvrtc, error) {
+	all, err := installed()
+	if some := slices.DeleteFunc(slices.Clone(all), func(n *nvrtc) bool { return n.headers == nil }); len(some) > 0 && source.includesAny(needsToolkit) {
+		return some, nil
+	}
+	return all, err
 }
 
 // target is a compiler, and the code that it is asked for.
@@ -91,8 +104,8 @@ func (n *nvrtc) targetFor(card Card) (target, error) {
 }
 
 // choose takes the first NVRTC that gives the card a cubin, or else PTX.
-func choose(card Card) (chosen target, err error) {
-	all, err := installed()
+func choose(source Source, card Card) (chosen target, err error) {
+	all, err := suited(source)
 	if err != nil {
 		return target{}, err
 	}
@@ -114,8 +127,8 @@ func choose(card Card) (chosen target, err error) {
 }
 
 // portable is the target whose PTX the most cards and drivers load.
-func portable() (target, error) {
-	all, err := installed()
+func portable(source Source) (target, error) {
+	all, err := suited(source)
 	if err != nil {
 		return target{}, err
 	}
@@ -126,9 +139,9 @@ func portable() (target, error) {
 // NVRTCVersion is the release that compiles for a card. For the zero Card it is
 // the one that makes artefacts.
 func NVRTCVersion(card Card) (string, error) {
-	t, err := portable()
+	t, err := portable(Source{})
 	if card != (Card{}) {
-		t, err = choose(card)
+		t, err = choose(Source{}, card)
 	}
 	if err != nil {
 		return "", err

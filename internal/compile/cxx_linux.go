@@ -106,7 +106,9 @@ func ForCPU(source Source) (lib Library, err error) {
 	if err != nil {
 		return Library{}, err
 	}
-	u, err := cachedValue([]any{source, headers}, func() (Unit, error) { return Translate(source) })
+	defer func() { err = source.advise(err) }()
+	prepared := source.forCPU(headers)
+	u, err := cachedValue([]any{prepared, headers}, func() (Unit, error) { return Translate(prepared) })
 	if err != nil {
 		return Library{}, err
 	}

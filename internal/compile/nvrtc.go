@@ -2,6 +2,8 @@ package compile
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -21,16 +23,62 @@ type Compiled struct {
 
 // ForCard compiles source for one card, or finds it in the cache.
 func ForCard(source Source, card Card) (Compiled, error) {
-	t, err := choose(card)
+	t, err := choose(source, card)
 	if err != nil {
 		return Compiled{}, err
 	}
-	return cachedValue([]any{source, t.release, t.name(), nvrtcHeaders()}, func() (Compiled, error) { return t.compile(source) })
+	key := []any{source, t.release, t.name(), t.headers, t.headersRelease, nvrtcHeaders(false), cubHeader}
+	return cachedValue(key, func() (Compiled, error) { return t.compile(source) })
 }
 
-func (t target) compile(source Source) (Compiled, error) {
+// compile takes the toolkit's headers where they are installed. A source that was
+// written for their stand-ins may not compile with them, and then gets those.
+func (t target) compile(source Source) (out Compiled, err error) {
+	withToolkit := t.headers != nil && source.includesAny(toolkitHeader.MatchString)
+	out, err = t.compileWith(source, withToolkit)
+	switch {
+	case err == nil || source.includesAny(needsToolkit):
+	case withToolkit:
+		if plain, failure := t.compileWith(source, false); failure == nil {
+			return plain, nil
+		}
+	case source.includesAny(toolkitHeader.MatchString):
+		err = fmt.Errorf("%w\ncugl's stand-ins for the toolkit's headers were used; if the source needs more of them, %s", err, t.headerAdvice())
+	}
+	return out, source.advise(err)
+}
+
+func (n *nvrtc) headerAdvice() string {
+	return fmt.Sprintf("install the CUDA %v toolkit, or conda-forge's cuda-cudart-dev, cuda-crt-dev_linux-64, cuda-cccl and libcurand-dev "+
+		"beside NVRTC %[1]v; set CUDA_HOME if they are elsewhere", n.release)
+}
+
+// lacks is for Source.forDevice.
+func (n *nvrtc) lacks(header string) string {
+	for _, folder := range n.headers {
+		if _, err := os.Stat(filepath.Join(folder, header)); err == nil {
+			return ""
+		}
+	}
+	if !needsToolkit(header) {
+		return ""
+	}
+	return "is not installed: " + n.headerAdvice() + ", or load an artefact that cuglgen made where they are"
+}
+
+// compileWith takes unmarked functions and variables as the device's, as the CPU device
+// does. It asks for that only if it must, since every constant then becomes a variable.
+func (t target) compileWith(source Source, withToolkit bool) (Compiled, error) {
+	out, err := t.run(source, withToolkit)
+	if err != nil && strings.Contains(err.Error(), "-default-device") {
+		return t.run(source, withToolkit, "-default-device")
+	}
+	return out, err
+}
+
+func (t target) run(source Source, withToolkit bool, more ...string) (Compiled, error) {
 	n := t.nvrtc
-	text, err := source.Flatten()
+	text, err := source.forDevice(n.lacks).Flatten()
 	if err != nil {
 		return Compiled{}, err
 	}
@@ -46,11 +94,11 @@ func (t target) compile(source Source) (Compiled, error) {
 		return dl.Pinned(&pinner, &pointers[0])
 	}
 	var names, contents []string
-	for name, content := range nvrtcHeaders() {
+	for name, content := range nvrtcHeaders(withToolkit) {
 		names, contents = append(names, name), append(contents, content)
 	}
 	var program uintptr
-	if code := n.call("nvrtcCreateProgram", dl.Ref(&program), dl.String(text), dl.String(source.Name),
+	if code := n.call("nvrtcCreateProgram", dl.Ref(&program), dl.String(withOwnHeaders(text, withToolkit)), dl.String(source.Name),
 		dl.Int(len(names)), cStrings(contents...), cStrings(names...)); code != 0 {
 		return Compiled{}, fmt.Errorf("%w: nvrtcCreateProgram: error %d", ErrCompile, code)
 	}
@@ -68,6 +116,14 @@ func (t target) compile(source Source) (Compiled, error) {
 		n.call("nvrtcAddNameExpression", dl.Int(program), dl.String(name))
 	}
 	flags := append(source.Options.nvrtcFlags(), "--gpu-architecture="+t.name())
+	flags = append(flags, more...)
+	if withToolkit {
+		const macroRedefined = "47" // libcu++ has the limits again
+		flags = append(flags, "--diag-suppress="+macroRedefined)
+		for _, folder := range n.headers {
+			flags = append(flags, "--include-path="+folder)
+		}
+	}
 	if n.call("nvrtcCompileProgram", dl.Int(program), dl.Int(len(flags)), cStrings(flags...)) != 0 {
 		return Compiled{}, compileError(report("ProgramLog"))
 	}
@@ -80,6 +136,9 @@ func (t target) compile(source Source) (Compiled, error) {
 		entries[i] = dl.GoString(entry)
 	}
 	ptx := report("PTX")
+	if withToolkit {
+		ptx = withoutUnusedTables(ptx, text)
+	}
 	out := Compiled{[]byte(ptx), nameKernels(PTXSignatures(ptx), scan(text), source.Instances, entries)}
 	if t.cubin {
 		out.Code = output("CUBIN")

@@ -18,8 +18,12 @@ func nvrtcPaths() []string {
 	if path := os.Getenv("CUGL_NVRTC"); path != "" {
 		return []string{path}
 	}
-	inToolkits, _ := filepath.Glob("/usr/local/cuda*/lib64/libnvrtc.so.1[23]") // the pattern is valid
-	return append([]string{"libnvrtc.so.13", "libnvrtc.so.12"}, inToolkits...)
+	paths := []string{"libnvrtc.so.13", "libnvrtc.so.12"}
+	for _, root := range toolkitRoots() {
+		found, _ := filepath.Glob(filepath.Join(root, "lib*/libnvrtc.so.1[23]")) // a root that is no pattern has none
+		paths = append(paths, found...)
+	}
+	return paths
 }
 
 func openNVRTC(path string) (dl.Library, error) {

@@ -45,6 +45,7 @@ func (o Options) Settle(relative func(path string) (string, error)) (settled Opt
 			settled.Flags = append(settled.Flags, flag)
 		}
 	}
+	include = slices.DeleteFunc(include, isToolkit)
 	relocate := func(paths []string) (moved []string) {
 		for _, p := range paths {
 			p, failure := relative(p)

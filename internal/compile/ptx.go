@@ -126,3 +126,22 @@ func cubinParams(records []byte) []Param {
 	}
 	return params
 }
+
+var (
+	ptxVariable = regexp.MustCompile(`(?m)^\.(?:global|const) \.align \d+ \.\w+ ([\w$]+).*;\n`)
+	ptxName     = regexp.MustCompile(`[A-Za-z_$][\w$]*`)
+)
+
+// withoutUnusedTables drops the variables that only a header names. cuRAND's take a megabyte.
+func withoutUnusedTables(ptx, source string) string {
+	uses := map[string]int{}
+	for _, name := range ptxName.FindAllString(ptx+source, -1) {
+		uses[name]++
+	}
+	return ptxVariable.ReplaceAllStringFunc(ptx, func(line string) string {
+		if uses[ptxVariable.FindStringSubmatch(line)[1]] == 1 {
+			return ""
+		}
+		return line
+	})
+}

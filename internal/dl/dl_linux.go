@@ -3,7 +3,9 @@ package dl
 
 /*
 #cgo LDFLAGS: -ldl
+#define _GNU_SOURCE
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,6 +44,13 @@ func (l Library) Symbol(name string) unsafe.Pointer {
 	cname := C.CString(name)
 	defer C.free(unsafe.Pointer(cname))
 	return C.dlsym(l.handle, cname)
+}
+
+// Folder is where the library was found, or empty if that is unknown.
+func (l Library) Folder() string {
+	var path [C.PATH_MAX]C.char
+	C.dlinfo(l.handle, C.RTLD_DI_ORIGIN, unsafe.Pointer(&path))
+	return C.GoString(&path[0])
 }
 
 // Close unloads a library that nothing uses any more. Drivers do not expect it.

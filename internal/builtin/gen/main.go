@@ -109,7 +109,7 @@ func generate(source compile.Source, withLaunchers bool) (*module, map[string][]
 // checkForCards holds NVRTC to the layouts too, since they came from the host's compiler.
 func (m *module) checkForCards(source compile.Source) error {
 	checked := compile.Source{Name: source.Name, Files: maps.Clone(source.Files)}
-	checked.Files[source.Name] += "\n#define offsetof(type, member) ((size_t)__INTADDR__(&((type *)0)->member))\n" + m.staticAsserts()
+	checked.Files[source.Name] += "\n" + m.staticAsserts()
 	_, err := compile.Portable(checked)
 	return err
 }
