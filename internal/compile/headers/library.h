@@ -58,10 +58,12 @@ CUGL_RELATION(is_same, is_same_v, __same<_T, _U>)
 CUGL_RELATION(is_base_of, is_base_of_v, __is_base_of(_T, _U))
 CUGL_RELATION(is_convertible, is_convertible_v, __is_convertible_to(_T, _U))
 CUGL_TRAIT(is_void, is_void_v, __among<_T, void>)
-CUGL_TRAIT(is_integral, is_integral_v, __among<_T, bool, char, signed char, unsigned char, short, unsigned short, int, unsigned,
-                                               long, unsigned long, long long, unsigned long long>)
+template <class _T> constexpr bool __whole =
+    __among<_T, bool, char, signed char, unsigned char, short, unsigned short, int, unsigned, long, unsigned long, long long, unsigned long long>;
+template <class _T> constexpr bool __number = __whole<_T> || __among<_T, float, double>;
+CUGL_TRAIT(is_integral, is_integral_v, __whole<_T>)
 CUGL_TRAIT(is_floating_point, is_floating_point_v, __among<_T, float, double>)
-CUGL_TRAIT(is_arithmetic, is_arithmetic_v, is_integral_v<_T> || is_floating_point_v<_T>)
+CUGL_TRAIT(is_arithmetic, is_arithmetic_v, __number<_T>)
 CUGL_TRAIT(is_signed, is_signed_v, __among<_T, char, signed char, short, int, long, long long, float, double>)
 CUGL_TRAIT(is_unsigned, is_unsigned_v, is_integral_v<_T> && !is_signed_v<_T>)
 CUGL_TRAIT(is_const, is_const_v, !__same<_T, remove_const_t<_T>>)
@@ -148,7 +150,7 @@ template <class _T, size_t _N> struct array {
 };
 
 // Integers, and floats that are mixed with other types, are taken as doubles.
-template <class... _T> using __if_mixed = enable_if_t<(is_arithmetic_v<_T> && ...) && !(__same<_T, float> && ...) && !(__same<_T, double> && ...)>;
+template <class... _T> using __if_mixed = enable_if_t<(__number<_T> && ...) && !(__same<_T, float> && ...) && !(__same<_T, double> && ...)>;
 
 } // namespace std
 
@@ -171,3 +173,13 @@ using ::abs, ::labs, ::llabs, ::frexp, ::frexpf, ::ilogb, ::ilogbf, ::ldexp, ::l
 ::lgammaf, ::llrintf, ::llroundf, ::logf, ::log10f, ::log1pf, ::log2f, ::logbf, ::lrintf, ::lroundf, ::nearbyintf, ::nextafterf,
 ::powf, ::remainderf, ::rintf, ::roundf, ::sinf, ::sinhf, ::sqrtf, ::tanf, ::tanhf, ::tgammaf, ::truncf;
 }
+
+// NVRTC 12.0's pow with an int exponent calls a function that exists nowhere.
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 6 && !defined(CUGL_TOOLKIT)
+template <class _T, class _U, class = std::enable_if_t<std::__number<_T> && std::__number<_U>>> __device__ auto cugl_pow(_T _A, _U _B) {
+    using _R = std::conditional_t<std::__same<_T, float> && std::__same<_U, float>, float, double>;
+    return pow(_R(_A), _R(_B));
+}
+namespace std { using ::cugl_pow; }
+#define pow(...) cugl_pow(__VA_ARGS__)
+#endif
