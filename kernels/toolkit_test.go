@@ -61,7 +61,7 @@ func TestToolkitHeadersCompile(t *testing.T) {
 		})
 	}
 	Subtest(t, "the toolkit's folder stays out of the source", func(t *testing.T) {
-		include := Must(filepath.Glob(filepath.Dir(os.Getenv("CUGL_NVRTC")) + "/../targets/*/include"))
+		include := Must(filepath.Glob(filepath.Join(os.Getenv("CUGL_NVRTC"), "../../targets/*/include")))
 		options := Must(compile.Options{Include: include}.Settle(compile.RelativeTo("k.cu")))
 		Equal(t, []int{len(include), len(options.Include)}, []int{1, 0})
 	})

@@ -97,14 +97,11 @@ func (a Artefact) Marshal() ([]byte, error) {
 	return fmt.Appendf(nil, artefactTitle+hashField+"%x\n%s", version, digest(body.String()), body.String()), err
 }
 
-// writeJSON writes a line in ASCII, and leaves a template's brackets readable.
+// writeJSON writes a line in ASCII, as PTX must be.
 func writeJSON(body *strings.Builder, field string, value any) error {
-	var line strings.Builder
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
+	line, err := json.Marshal(value)
 	body.WriteString(field)
-	for _, unit := range utf16.Encode([]rune(line.String())) {
+	for _, unit := range utf16.Encode([]rune(string(line) + "\n")) {
 		if unit < utf8.RuneSelf {
 			body.WriteByte(byte(unit))
 		} else {
