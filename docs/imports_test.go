@@ -23,6 +23,7 @@ func TestImportsPointDown(t *testing.T) {
 	const public = `^/(assets|bench|cmd|cudamem|demos|interop|kernels|live|mesh|render|scene|shaders|viewer|volume)\b`
 	for _, rule := range []struct{ packages, except, forbidden, why string }{
 		{`^/(interop|scene|render|viewer/embedded|viewer/internal)\b`, `^/render/window`, `go-gl/glfw`, "links GLFW"},
+		{`^/demos/embed$`, `^$`, `^/(viewer|render/window)$`, "gets GLFW through cugl"},
 		{`^/(cudamem|kernels|live|volume|mesh)\b`, `^$`, `go-gl/(gl|glfw)/|^/internal/gl`, "links OpenGL"},
 		{`^/(volume|mesh)\b`, `^$`, `^/internal/(core|driver/)`, "needs a device"},
 		{`^/internal/`, `^/internal/testkit/`, public, "imports what lies above it"},

@@ -45,12 +45,10 @@ func newCourt() court {
 	gl.VertexBindingDivisor(0, 1)
 	gl.UseProgram(c.program)
 	gl.Enable(gl.DEPTH_TEST)
-	gl.ClearColor(0.04, 0.045, 0.065, 1)
 	return c
 }
 
 func (c court) draw(camera mgl32.Mat4) {
-	gl.Clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT)
 	gl.UniformMatrix4fv(0, 1, false, &camera[0])
 	drawBoxes(c.stone, 0, 1, 0.03, mgl32.Vec3{0.17, 0.18, 0.22})
 	drawBoxes(c.stone, 1, pillarCount, 11, mgl32.Vec3{0.8, 0.8, 0.8})

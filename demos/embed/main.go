@@ -1,5 +1,6 @@
-// Embed is an ordinary GLFW program, with its own go-gl package, loop, shaders
-// and multisampled framebuffer. cugl.go adds a kernel-filled buffer and a volume.
+// Embed is an ordinary GLFW program, with its own go-gl package, window, loop and
+// shaders. cugl.go adds a kernel-filled buffer, a volume and the viewer's controls,
+// and input.go passes GLFW's events on to those.
 package main
 
 import (
@@ -12,14 +13,16 @@ import (
 
 	"github.com/go-gl/gl/v4.5-core/gl"
 	"github.com/go-gl/glfw/v3.3/glfw"
-	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/go-cugl/cugl/render"
 	"github.com/go-cugl/cugl/render/headless"
+	"github.com/go-cugl/cugl/viewer/embedded"
 )
 
 var (
 	frames = flag.Int("frames", 0, "stop after `N` frames")
-	output = flag.String("o", "", "open no window, and save the last frame as this `PNG`")
+	output = flag.String("o", "", "open no window, and save the last frame as `OUT`.png, or all -frames as OUT.mp4")
+	serve  = flag.String("serve", "", "also print the URL of a page on this `ADDRESS`, such as :8080")
 	width  = flag.Int("width", 960, "the picture's width")
 	height = flag.Int("height", 540, "the picture's height")
 )
@@ -42,19 +45,22 @@ func runInWindow() {
 	glfw.WindowHint(glfw.ContextVersionMajor, 4)
 	glfw.WindowHint(glfw.ContextVersionMinor, 5)
 	glfw.WindowHint(glfw.OpenGLProfile, glfw.OpenGLCoreProfile)
-	glfw.WindowHint(glfw.Samples, samples)
 	window := must(glfw.CreateWindow(*width, *height, "embed", nil, nil))
 	window.MakeContextCurrent()
 	glfw.SwapInterval(1)
+	check(gl.Init())
 
-	frame, free := start()
-	for n := 0; !window.ShouldClose() && window.GetKey(glfw.KeyEscape) != glfw.Press && (*frames == 0 || n < *frames); n++ {
+	scale := func() float32 { x, _ := window.GetContentScale(); return x }
+	v, update := addEffects(newCourt(), embedded.Options{Frames: *frames, Serve: *serve}, embedded.Host{Scale: scale})
+	passInput(window, v)
+	for !window.ShouldClose() && !v.Done() {
 		w, h := window.GetFramebufferSize()
-		frame(max(w, 1), max(h, 1), float32(glfw.GetTime()))
+		gl.Viewport(0, 0, int32(w), int32(h))
+		check(v.Draw(update))
 		window.SwapBuffers()
 		glfw.PollEvents()
 	}
-	check(free())
+	check(v.Close())
 }
 
 // startGLFW finds out whether there is a display: Init hides that, and the next call panics.
@@ -74,27 +80,13 @@ func startGLFW() {
 
 func runWithoutDisplay() {
 	context := must(headless.New(headless.Options{}))
-	frame, free := start()
-	bindNewFramebuffer(*width, *height, samples)
-	for n := range max(*frames, 1) {
-		frame(*width, *height, float32(n)/60)
-	}
-	check(errors.Join(savePNG(*output, readPicture(*width, *height)), free(), context.Close()))
-}
-
-// start needs a current context, and returns the function that draws a frame.
-func start() (frame func(width, height int, time float32), free func() error) {
 	check(gl.Init())
-	court := newCourt()
-	step, drawVolume, free := addEffects(court.beads)
-	return func(width, height int, time float32) {
-		check(step(time))
-		view := mgl32.LookAtV(mgl32.Vec3{1.5, -2.9, 1.7}, mgl32.Vec3{0, 0, -0.15}, mgl32.Vec3{0, 0, 1}).Mul4(mgl32.HomogRotate3DZ(0.1 * time))
-		projection := mgl32.Perspective(0.55, float32(width)/float32(height), 0.5, 20)
-		gl.Viewport(0, 0, int32(width), int32(height))
-		court.draw(projection.Mul4(view))
-		check(drawVolume(view, projection))
-	}, free
+	check(must(render.NewFramebuffer(render.FramebufferOptions{Width: *width, Height: *height})).Bind())
+	v, update := addEffects(newCourt(), embedded.Options{Frames: max(*frames, 1), Serve: *serve, Output: *output}, embedded.Host{})
+	for !v.Done() {
+		check(v.Draw(update))
+	}
+	check(errors.Join(v.Close(), context.Close()))
 }
 
 func check(err error) {
