@@ -89,7 +89,7 @@ func (o *CustomOptions) check() error {
 	if o.Draw == nil && o.Cast == nil {
 		return fmt.Errorf("%w: it needs Draw or Cast", cudamem.ErrInvalid)
 	}
-	if slices.Contains([]string{"volume", "slice", "isosurface", "points", "mesh", "lines", "image"}, plain(o.Kind)) {
+	if slices.Contains([]string{"volume", "slice", "isosurface", "points", "mesh", "lines", "glyphs", "image"}, plain(o.Kind)) {
 		return fmt.Errorf("%w: the Kind %q is a built-in layer's", cudamem.ErrInvalid, o.Kind)
 	}
 	taken := []string{"name", "kind", "selected", "visible", "title", "units"}

@@ -59,19 +59,10 @@ func (l *Lines) UpdateStreamlines(stream *cudamem.Stream, field cudamem.Memory, 
 	return failed("update streamlines", l.trace(stream, &f, &opts.Grid, opts.Seeds, cmp.Or(opts.Steps, 128)))
 }
 
-// checkVectors names the memory in its errors.
-func checkVectors(name string, r core.Region) error {
-	if err := r.Err(); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	if !geometry.IsVector(r.Element()) {
-		return fmt.Errorf("%w: %s holds %s and needs 2, 3 or 4 float32 or float64", cudamem.ErrElement, name, r.Element().Name)
-	}
-	return nil
-}
+const vectorElements = "2, 3 or 4 float32 or float64"
 
 func checkField(field core.Region) error {
-	switch err := checkVectors("the field", field); {
+	switch err := checkPart("the field", field, -1, vectorElements, geometry.IsVector); {
 	case err != nil:
 		return err
 	case field.Len() > 0 && field.Size()[1] == 0:
@@ -122,7 +113,7 @@ func (s Seeds) plan(f *geometry.Flow, segments int) error {
 		}
 	} else {
 		f.Seeds = core.RegionOf(s.Points)
-		if err := checkVectors("Seeds.Points", f.Seeds); err != nil {
+		if err := checkPart("Seeds.Points", f.Seeds, -1, vectorElements, geometry.IsVector); err != nil {
 			return err
 		}
 		count = float64(f.Seeds.Len())

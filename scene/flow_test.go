@@ -144,8 +144,11 @@ func arrowsHaveHeads(r *rig) {
 	plane := cudamem.Host(slices.Repeat([]mgl32.Vec3{{-2, 0, 0}}, size.Len())).Reshape(size)
 	l := must(r.scene.AddLines(LinesOptions{}))
 	ok(l.UpdateArrows(r.stream, plane, Arrows{Seeds: flowSeeds(mgl32.Vec3{24.5, 19.5, 0}), Scale: 20}))
-	p := r.draw(linesShot)
-	// The tip is at x = 4.5, the neck at 18.5 and the tail at 44.5.
+	r.arrowHasAHead(r.draw(linesShot))
+}
+
+// The tip is at x = 4.5, the neck at 18.5 and the tail at 44.5.
+func (r *rig) arrowHasAHead(p pixels) {
 	for x, want := range map[int]float64{2: 0, 8: 2.8, 13: 6.8, 18: 10.8, 21: 2, 43: 2, 47: 0} {
 		var width float64
 		for y := range p.h {

@@ -18,11 +18,11 @@ import (
 )
 
 // Layer is a [*Volume], [*Slice], [*Isosurface], [*Points], [*Mesh], [*Lines],
-// [*Image] or [*Custom].
+// [*Glyphs], [*Image] or [*Custom].
 type Layer interface {
 	// ID is the layer's for life. No other layer of its scene ever has it.
 	ID() int
-	// Kind is "volume", "slice", "isosurface", "points", "mesh", "lines", "image", or a custom layer's own.
+	// Kind is "volume", "slice", "isosurface", "points", "mesh", "lines", "glyphs", "image", or a custom layer's own.
 	Kind() string
 	// Name is what a viewer calls the layer; by default its kind, such as "volume".
 	Name() string

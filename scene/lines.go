@@ -15,20 +15,34 @@ import (
 	"github.com/go-cugl/cugl/scene/internal/space"
 	"github.com/go-gl/gl/v4.3-core/gl"
 	"github.com/go-gl/mathgl/mgl32"
+"github.com/go-gl/mathgl/mgl64"
 )
 
 // LinesOptions describes a layer of lines.
 type LinesOptions struct {
-	// Model takes a position, or a vector field's voxel indices, to the world.
+	// Model takes a position, or a place in a vector field's [Grid], to the world.
 	// The zero value is the identity.
 	Model mgl32.Mat4
 	Style LineStyle
 }
 
+// LineShape is what lines are drawn as.
+type LineShape int
+
+const (
+	FlatLines LineShape = iota // unlit, and equally wide at any distance
+	Tubes                      // round and lit, with the depth of a true tube
+)
+
 // LineStyle is how lines look. They are opaque, whatever a colour's alpha.
 type LineStyle struct {
 	Coloring
-	Width float32 // in pixels, up to 256; default 2
+	Width float32 // of flat lines, in pixels, up to 256; default 2
+	Shape LineShape
+	// Radius is that of tubes, in world units. It defaults to 1/400 of the diagonal
+	// of the lines' bounds. None is drawn thinner than a pixel.
+	Radius float32
+	Unlit  bool // tubes have no lighting
 }
 
 // Lines is segments, strips, arrows or streamlines, whichever it was last
@@ -42,6 +56,7 @@ type Lines struct {
 	arrows   bool // each strip ends in a head
 
 	toClip mgl32.Mat4 // pointers passed to go-gl escape
+	solids geometry.Solids
 }
 
 const (
@@ -100,7 +115,7 @@ func (l *Lines) UpdateStrips(stream *cudamem.Stream, v Vertices, length int) err
 
 var errTooManyLines = fmt.Errorf("%w: lines can have at most %d vertices", cudamem.ErrSize, maxLineVertices)
 
-// Model takes a position, or a vector field's voxel indices, to the world.
+// Model takes a position, or a place in a vector field's [Grid], to the world.
 func (l *Lines) Model() mgl32.Mat4 { return space.Narrow(zero.IfNil(l).place.Model) }
 
 // SetModel moves the lines.
@@ -146,7 +161,25 @@ func (l *Lines) Close() error {
 }
 
 // Bounds is described at [Layer].
-func (l *Lines) Bounds() (render.Bounds, bool) { return vertexBounds(&l.vertices, l.place.ToWorld) }
+func (l *Lines) Bounds() (render.Bounds, bool) {
+	b, ok := vertexBounds(&l.vertices, l.place.ToWorld)
+	if l.style.Shape != Tubes {
+		return b, ok
+	}
+	low, high := b.Exact()
+	margin := mgl64.Vec3{1, 1, 1}.Mul(float64(l.radius()))
+	return render.ExactBounds(low.Sub(margin), high.Add(margin)), ok
+}
+
+func (l *Lines) radius() float32 {
+	b, _ := vertexBounds(&l.vertices, l.place.ToWorld)
+	low, high := b.Exact()
+	return cmp.Or(l.style.Radius, float32(high.Sub(low).Len()/400))
+}
+
+func (l *Lines) tubes() geometry.Tubes {
+	return geometry.Tubes{Vertices: &l.vertices, ToWorld: l.place.ToWorld, Radius: float64(l.radius()), Strip: l.strip, Arrows: l.arrows, Unlit: l.style.Unlit}
+}
 
 func (l *Lines) resources(all []interop.Resource) []interop.Resource {
 	return append(all, l.vertices.Resource())
@@ -160,6 +193,9 @@ func (l *Lines) prepare(f *frame) (coverage, error) {
 }
 
 func (l *Lines) draw(f *frame) error {
+	if l.style.Shape == Tubes {
+		return l.tubes().Draw(&l.scene.passes, &f.Frame, &l.solids)
+	}
 	previous, err := l.scene.passes.Use(linesPass)
 	if err != nil {
 		return err
@@ -187,6 +223,10 @@ func (l *Lines) pickKind() pickKind { return solidSurface }
 func (l *Lines) pick(s *space.Sight) (contact, error) {
 	if l.vertices.Count < 2 {
 		return contact{}, nil
+	}
+	if l.style.Shape == Tubes {
+		found, err := l.tubes().Pick(s)
+		return vertexContact(l, found), err
 	}
 	found, err := l.vertices.PickLines(s, l.place.ToWorld, l.strip, l.arrows, l.width(&s.Frame))
 	return vertexContact(l, found), err

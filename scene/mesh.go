@@ -78,9 +78,9 @@ func (m *Mesh) check() error { return zero.IfNil(m).member.check() }
 // with an index out of range, or a position that is not finite, is left out.
 // Neighbours should wind the same way, or their normals cancel.
 func (m *Mesh) Update(stream *cudamem.Stream, vertices Vertices, indices cudamem.Memory) error {
-	err := m.check()
-	if err == nil {
-		err = m.update(stream, vertices, indices)
+	parts, list, corners, err := meshSource(vertices, indices)
+	if err = cmp.Or(m.check(), err); err == nil {
+		err = m.triangles.Update(stream, &m.vertices, parts, list, corners)
 	}
 	return failed("update mesh", err)
 }
@@ -98,19 +98,16 @@ func indexSource(indices cudamem.Memory) (source core.Region, count int, err err
 	return source, source.Len() * e.Channels, nil
 }
 
-func (m *Mesh) update(stream *cudamem.Stream, vertices Vertices, indices cudamem.Memory) error {
-	parts, corners, err := vertices.regions()
-	var list core.Region
+// meshSource checks a mesh, and counts its triangles' corners.
+func meshSource(vertices Vertices, indices cudamem.Memory) (parts geometry.Parts, list core.Region, corners int, err error) {
+	parts, corners, err = vertices.regions()
 	if err == nil && indices != nil {
 		list, corners, err = indexSource(indices)
 	}
-	switch {
-	case err != nil:
-		return err
-	case corners%3 != 0:
-		return fmt.Errorf("%w: %d corners do not make whole triangles", cudamem.ErrSize, corners)
+	if err == nil && corners%3 != 0 {
+		err = fmt.Errorf("%w: %d corners do not make whole triangles", cudamem.ErrSize, corners)
 	}
-	return m.triangles.Update(stream, &m.vertices, parts, list, corners)
+	return parts, list, corners, err
 }
 
 // Model takes positions to the world.

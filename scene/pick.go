@@ -16,10 +16,10 @@ import (
 
 // Hit is the voxel, image pixel or vertex that shows at a place in the picture.
 type Hit struct {
-	// Layer is the [*Volume], [*Image], [*Points], [*Mesh] or [*Lines] that holds the value.
+	// Layer is the [*Volume], [*Image], [*Points], [*Mesh], [*Lines] or [*Glyphs] that holds the value.
 	Layer Layer
 	World mgl32.Vec3    // on the pixel's line of sight
-	Index cudamem.Point // for a vertex, X is its number
+	Index cudamem.Point // for a vertex or a glyph, X is its number
 	Value float64       // as stored, after slope and intercept; NaN for a vertex that has none
 }
 

@@ -189,6 +189,7 @@ func (l *Lines) Properties() []Property {
 	return linesTable.Bind(l.properties(), property.Access[LineStyle]{Get: l.Style, Set: l.setStyle, Shown: func() LineStyle {
 		style := l.style
 		style.Coloring, style.Width = style.shown(&l.vertices.Palette, l.vertices.HasValues()), cmp.Or(style.Width, defaultWidth)
+		style.Radius = l.radius()
 		return style
 	}})
 }

@@ -16,6 +16,7 @@ func Kinds() map[string][]Property {
 	return map[string][]Property{
 		"volume": new(Volume).Properties(), "isosurface": new(Isosurface).Properties(), "points": new(Points).Properties(),
 		"mesh": new(Mesh).Properties(), "lines": new(Lines).Properties(), "image": new(Image).Properties(),
+		"glyphs": new(Glyphs).Properties(),
 	}
 }
 
@@ -89,8 +90,19 @@ var meshTable = coloredTable(func(s *MeshStyle) *Coloring { return &s.Coloring }
 )
 
 var linesTable = coloredTable(func(s *LineStyle) *Coloring { return &s.Coloring }, property.Never,
+	property.NewRow("shape", "Shape", property.Choice[LineShape]("flat", "tubes"), func(s *LineStyle) *LineShape { return &s.Shape }),
 	property.NewRow("width", "Width", property.Number[float32](0, 256), func(s *LineStyle) *float32 { return &s.Width }).
-		WithDefault(defaultWidth).AsSize().WithSlider(0.5, 32),
+		WithDefault(defaultWidth).AsSize().WithSlider(0.5, 32).OnlyIf("shape", "flat"),
+	property.NewRow("radius", "Radius", property.Number[float32](0, 1e24), func(s *LineStyle) *float32 { return &s.Radius }).AsSize().OnlyIf("shape", "tubes"),
+	property.NewRow("unlit", "Lighting", property.Bool(), func(s *LineStyle) *bool { return &s.Unlit }).AsOpposite().OnlyIf("shape", "tubes"),
+)
+
+var glyphsTable = coloredTable(func(s *GlyphStyle) *Coloring { return &s.Coloring }, property.Never,
+	property.NewRow("shape", "Shape", property.Choice[GlyphShape]("auto", "arrows", "boxes", "ellipsoids"), func(s *GlyphStyle) *GlyphShape { return &s.Shape }),
+	property.NewRow("size", "Size", property.Number[float32](0, 1e24), func(s *GlyphStyle) *float32 { return &s.Size }).AsSize(),
+	property.NewRow("byLength", "Size by length", property.Bool(), func(s *GlyphStyle) *bool { return &s.ByLength }).
+		WithHint("Multiplies each glyph by the length of its direction."),
+	property.NewRow("unlit", "Lighting", property.Bool(), func(s *GlyphStyle) *bool { return &s.Unlit }).AsOpposite(),
 )
 
 var imageTable = property.NewTable(

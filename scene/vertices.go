@@ -71,16 +71,23 @@ func (v *Vertices) pointRegions() (parts geometry.Parts, count int, err error) {
 			continue
 		}
 		r, part := core.RegionOf(memory), &vertexParts[i]
-		switch err := r.Err(); {
-		case err != nil:
-			return parts, 0, fmt.Errorf("%s: %w", part.name, err)
-		case !part.suits(r.Element()):
-			return parts, 0, fmt.Errorf("%w: %s holds %s and needs %s; cudamem.Field picks that from a struct",
-				cudamem.ErrElement, part.name, r.Element().Name, part.wants)
-		case count >= 0 && r.Len() != count:
-			return parts, 0, fmt.Errorf("%w: %s has %d elements for %d positions", cudamem.ErrSize, part.name, r.Len(), count)
+		if err := checkPart(part.name, r, count, part.wants, part.suits); err != nil {
+			return parts, 0, err
 		}
 		parts[i], count = r, r.Len()
 	}
 	return parts, count, nil
+}
+
+// checkPart is for memory with an element for each of count positions, or for any number if count is negative.
+func checkPart(name string, r core.Region, count int, wants string, suits func(*core.Element) bool) error {
+	switch err := r.Err(); {
+	case err != nil:
+		return fmt.Errorf("%s: %w", name, err)
+	case !suits(r.Element()):
+		return fmt.Errorf("%w: %s holds %s and needs %s; cudamem.Field picks that from a struct", cudamem.ErrElement, name, r.Element().Name, wants)
+	case count >= 0 && r.Len() != count:
+		return fmt.Errorf("%w: %s has %d elements for %d positions", cudamem.ErrSize, name, r.Len(), count)
+	}
+	return nil
 }

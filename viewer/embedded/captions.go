@@ -137,8 +137,12 @@ func describeHit(hit scene.Hit) string {
 		}
 	case *scene.Image:
 		place = fmt.Sprintf("(%d, %d)", at.X, at.Y)
-	case *scene.Points, *scene.Mesh, *scene.Lines:
-		if place = fmt.Sprintf("vertex %d %s", at.X, place); math.IsNaN(hit.Value) { // it has no value
+	case *scene.Points, *scene.Mesh, *scene.Lines, *scene.Glyphs:
+		noun := "vertex"
+		if _, is := l.(*scene.Glyphs); is {
+			noun = "glyph"
+		}
+		if place = fmt.Sprintf("%s %d %s", noun, at.X, place); math.IsNaN(hit.Value) { // it has no value
 			return l.Name() + " " + place
 		}
 	}

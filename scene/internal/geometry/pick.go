@@ -131,9 +131,14 @@ func (b *Buffer) pick(stream *cudamem.Stream, c *Columns, indices core.Region, c
 	if err = cmp.Or(err, unread); err != nil || met[0].Key == vertices.Empty {
 		return Pick{}, err
 	}
-	p := Pick{true, (float64(math.Float32frombits(uint32(met[0].Key>>32))) - rounding) * unit, int(met[0].Vertex), math.NaN()}
+	return b.found(met[0].Key, met[0].Vertex, met[0].Payload, unit), nil
+}
+
+// found takes a key whose upper half is the bits of a distance.
+func (b *Buffer) found(key uint64, vertex, payload uint32, unit float64) Pick {
+	p := Pick{true, (float64(math.Float32frombits(uint32(key>>32))) - rounding) * unit, int(vertex), math.NaN()}
 	if b.HasValues() {
-		p.Value = b.Palette.Basis.Value(float64(math.Float32frombits(met[0].Payload)))
+		p.Value = b.Palette.Basis.Value(float64(math.Float32frombits(payload)))
 	}
-	return p, nil
+	return p
 }

@@ -66,10 +66,12 @@ func (t *Triangles) Update(stream *cudamem.Stream, b *Buffer, parts Parts, indic
 }
 
 // Draw feeds mesh.vert, which must be current with the vertices bound.
-func (t *Triangles) Draw(c *glctx.Context) {
+func (t *Triangles) Draw(c *glctx.Context) { t.drawCopies(c, 1) }
+
+func (t *Triangles) drawCopies(c *glctx.Context, copies int) {
 	defer c.BindStorage(1, t.normals.GL()).Restore()
 	// The binding is the scene's vertex array's, not the host's.
 	gl.BindBuffer(gl.ELEMENT_ARRAY_BUFFER, t.indices.GL())
 	defer gl.BindBuffer(gl.ELEMENT_ARRAY_BUFFER, 0)
-	c.DrawElements(gl.TRIANGLES, gl.UNSIGNED_INT, 0, 3*t.Count, 1)
+	c.DrawElements(gl.TRIANGLES, gl.UNSIGNED_INT, 0, 3*t.Count, copies)
 }

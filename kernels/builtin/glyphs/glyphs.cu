@@ -1,0 +1,3 @@
+// Placing glyphs, and picking among glyphs and tubes.
+#include "meet.cuh"
+#include "pose.cuh"
