@@ -71,10 +71,11 @@ func TestBothDevicesAcceptTheSame(t *testing.T) {
 
 func TestBothDevicesRefuseTheSame(t *testing.T) {
 	for text, words := range map[string][]string{
-		"#include <algorithm>\n__global__ void k(int *p) { std::sort(p, p + 9); }": {"k.cu:2:", "sort"},
-		"#include <vector>\n__global__ void k() { std::vector<int> v; }":           {"k.cu:2:", "vector"},
-		"#include <stdlib.h>\n__global__ void k(int *p) { *p = rand(); }":          {"k.cu:2:", "rand"},
-		"\n#include <elf.h>":                               {"k.cu:2:", "elf.h is not found", "kernels.Include"},
+		"#include <algorithm>\n__global__ void k(int *p) { std::sort(p, p + 9); }":    {"k.cu:2:", "sort"},
+		"#include <vector>\n__global__ void k() { std::vector<int> v; }":              {"k.cu:2:", "vector"},
+		"#include <stdlib.h>\n__global__ void k(int *p) { *p = rand(); }":             {"k.cu:2:", "rand"},
+		"__device__ int absent(int);\n__global__ void k(int *p) { *p = absent(*p); }": {"failed", "absent"},
+		"\n#include <elf.h>":                              {"k.cu:2:", "elf.h is not found", "kernels.Include"},
 		"#include <mpi.h>\nSolver solver;\nint main() {}": {"k.cu:2:", "Solver", "#ifndef __CUDACC_RTC__"},
 	} {
 		t.Run(words[1], func(t *testing.T) {

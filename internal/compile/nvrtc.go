@@ -136,6 +136,9 @@ func (t target) run(source Source, withToolkit bool, more ...string) (Compiled, 
 		entries[i] = dl.GoString(entry)
 	}
 	ptx := report("PTX")
+	if function := undefinedFunction(ptx); function != "" {
+		return Compiled{}, fmt.Errorf("%w: %s: %s is called and never defined; name its file with kernels.Link or cuglgen -link", ErrCompile, source.Name, function)
+	}
 	if withToolkit {
 		ptx = withoutUnusedTables(ptx, text)
 	}

@@ -11,11 +11,8 @@ import (
 
 const guardAdvice = "cugl leaves out the host code that it recognises; put any other under #ifndef __CUDACC_RTC__"
 
-var (
-	conditional = regexp.MustCompile(`^\s*#\s*(if|elif|endif)`)
-	// Names that the CPU device would find in the host's libraries.
-	libraryName = regexp.MustCompile(`(?:^|[^\w:.>])(?:std\s*::\s*(\w+)|(` + hostFunctions + `)\s*\()`)
-)
+// libraryName matches what the CPU device would find in the host's libraries.
+var libraryName = regexp.MustCompile(`(?:^|[^\w:.>])(?:std\s*::\s*(\w+)|(` + hostFunctions + `)\s*\()`)
 
 // forDevice gives what a device compiles of the source. Lacks says why the
 // device cannot serve a toolkit header, or nothing if it can.
@@ -74,7 +71,7 @@ func (s Source) editLines(edit func(file, line, bare string, cardOrNot bool) str
 				lines[i] = edit(name, lines[i], bare, slices.Contains(branches, true))
 			} else if onCard, last := strings.Contains(bare, "__CUDA_ARCH__"), len(branches)-1; m[1] == "if" {
 				branches = append(branches, onCard)
-			} else if last >= 0 && m[1] == "elif" {
+			} else if last >= 0 && m[1] == "el" {
 				branches[last] = branches[last] || onCard
 			} else if last >= 0 {
 				branches = branches[:last]

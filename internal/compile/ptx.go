@@ -145,3 +145,18 @@ func withoutUnusedTables(ptx, source string) string {
 		return line
 	})
 }
+
+var (
+	ptxExtern   = regexp.MustCompile(`(?m)^\.extern \.func\s+(?:\([^)]*\)\s*)?([\w$]+)`)
+	driversName = regexp.MustCompile(`^(vprintf|malloc|free|__\w+|cuda[A-Z]\w+)$`)
+)
+
+// undefinedFunction names one that the driver would miss as it loads the PTX, if there is any.
+func undefinedFunction(ptx string) string {
+	for _, m := range ptxExtern.FindAllStringSubmatch(ptx, -1) {
+		if !driversName.MatchString(m[1]) {
+			return declarationOf(m[1])
+		}
+	}
+	return ""
+}

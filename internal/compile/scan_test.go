@@ -128,3 +128,19 @@ MAKE(made)`,
 		t.Errorf("overloaded kernels gave %v", err)
 	}
 }
+
+func TestHeadersThatIncludeEachOtherAreWrittenOnce(t *testing.T) {
+	files := []string{"main.cu", "#if 0\n#include \"h39\"\n#endif\n#include \"h39\"\n#include \"h0\"\n#include \"again\"\n#include \"again\"",
+		"again", "#ifndef FIRST\n#define FIRST\n__global__ void first() {}\n#else\n__global__ void second() {}\n#endif"}
+	for i := range 40 {
+		text := fmt.Sprintf("__global__ void k%d() {}\n", i)
+		for j := range i {
+			text += fmt.Sprintf("#include \"h%d\"\n", j)
+		}
+		guards := []string{"#pragma once\n%[2]s", "#ifndef H%d\n#define H%[1]d\n%s#endif // H\n"}
+		files = append(files, fmt.Sprint("h", i), fmt.Sprintf(guards[i%2], i, text))
+	}
+	if unit, err := Translate(sourceOf(t, files...)); err != nil || len(unit.Kernels) != 42 {
+		t.Errorf("got %s and error %v", spell(unit.Kernels), err)
+	}
+}

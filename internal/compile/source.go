@@ -26,9 +26,6 @@ var (
 	ErrFormat     = errors.New("unreadable kernel file")
 )
 
-// maxFlattened bounds what nested includes can expand to.
-const maxFlattened = 64 << 20
-
 // Source is a .cu file and the files that it includes or links, by
 // slash-separated path relative to its folder, with how to compile them.
 type Source struct {
@@ -38,10 +35,7 @@ type Source struct {
 	Instances []string // of its kernel templates, by their C++ names
 }
 
-var (
-	includeLine = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)[">]`)
-	pragmaOnce  = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+once\b`)
-)
+var includeLine = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)[">]`)
 
 // Text undoes what an editor or a checkout may have done to a text file.
 func Text(data []byte) string {
@@ -117,52 +111,6 @@ func (s Source) included(file string, include []string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// Flatten joins the defines and files into one text whose #line marks keep their names.
-func (s Source) Flatten() (string, error) {
-	var out strings.Builder
-	out.WriteString(s.Options.directives())
-	for i, name := range append([]string{s.Name}, s.Options.Link...) {
-		if _, found := s.Files[name]; !found {
-			return "", fmt.Errorf("%s, which is linked: %w", name, fs.ErrNotExist)
-		} else if i == 0 || name != s.Name {
-			s.flatten(&out, []string{name})
-		}
-	}
-	if out.Len() > maxFlattened {
-		return "", fmt.Errorf("%w: %s and its includes pass %d MiB", ErrCompile, s.Name, maxFlattened>>20)
-	}
-	return out.String(), nil
-}
-
-func (s Source) flatten(out *strings.Builder, stack []string) {
-	name := stack[len(stack)-1]
-	text := s.Files[name]
-	bare := blankComments(text)
-	if pragmaOnce.MatchString(bare) {
-		fmt.Fprintf(out, "#ifndef CUGL_ONCE_%x\n#define CUGL_ONCE_%[1]x\n", name)
-		defer out.WriteString("#endif\n")
-	}
-	fmt.Fprintf(out, "#line 1 %q\n", name)
-	lines := strings.Split(text, "\n")
-	for i, code := range strings.Split(bare, "\n") {
-		if out.Len() > maxFlattened {
-			return
-		}
-		if m := includeLine.FindStringSubmatch(code); m != nil {
-			if included, known := s.included(name, m); known {
-				if !slices.Contains(stack, included) {
-					s.flatten(out, append(stack, included))
-				}
-				fmt.Fprintf(out, "#line %d %q\n", i+1, name)
-				lines[i] = lines[i][len(m[0]):]
-			}
-		} else if directive := pragmaOnce.FindString(code); directive != "" {
-			lines[i] = lines[i][len(directive):]
-		}
-		out.WriteString(lines[i] + "\n")
-	}
 }
 
 var commentOrLiteral = regexp.MustCompile(`//[^\n]*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'`)
