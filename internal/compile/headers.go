@@ -34,7 +34,7 @@ var (
 	hostHeader = regexp.MustCompile(`^(any|atomic|bitset|chrono|complex|condition_variable|c(ctype|errno|signal|stdarg|time)|deque|exception|` +
 		`filesystem|[fios]stream|functional|future|iomanip|iostream|iterator|list|(unordered_)?(map|set)|memory|mutex|numeric|optional|queue|random|` +
 		`regex|span|stack|stdexcept|string(_view)?|thread|tuple|typeinfo|variant|vector|(sys|GL|GLFW|thrust|nvtx3)/.*|` +
-		`(ctype|dlfcn|errno|fcntl|getopt|malloc|memory|mpi|omp|pthread|signal|stdarg|time|unistd|windows|` +
+		`(ctype|dirent|dlfcn|errno|fcntl|getopt|malloc|memory|mpi|omp|poll|pthread|sched|semaphore|signal|stdarg|strings|time|unistd|windows|` +
 		`cu(blas|fft|sparse|solver)\w*|curand|cuda_(gl_interop|profiler_api)|nccl|nvToolsExt)\.h)$`)
 )
 
