@@ -157,7 +157,7 @@ func (s *chunkSource) keep(next span) {
 		s.aheadData = alignedBytes(int64(n))
 	}
 	s.ahead, s.aheadData = next, s.aheadData[:n]
-	if s.decode(s.aheadData, next) != nil {
+	if s.decode(s.aheadData, next, s.workers()) != nil {
 		s.ahead, s.aheadData, s.aheadBytes = span{}, nil, 0
 	}
 }
@@ -171,14 +171,14 @@ func (s *chunkSource) readBox(out *sink, frame int, box Box) error {
 	for z := box.Min[2]; z < box.Max[2]; z += size[2] {
 		size[2] = min(box.Max[2], s.chunkEnd(2, z, layers)) - z
 		part := span{[4]int{box.Min[0], box.Min[1], z, frame}, [4]int{size[0], size[1], size[2], 1}}
-		if err := s.decode(out.next(int64(size[2]*planeBytes)), part); err != nil {
+		if err := s.decode(out.next(int64(size[2]*planeBytes)), part, s.workers()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *chunkSource) decode(dst []byte, part span) error {
+func (s *chunkSource) decode(dst []byte, part span, workers int) error {
 	n := len(s.corner)
 	box := chunked.Box{Start: make([]int, n), Count: make([]int, n), Strides: make([]int, n)}
 	for axis, at := range s.corner {
@@ -192,14 +192,19 @@ func (s *chunkSource) decode(dst []byte, part span) error {
 		}
 	}
 	stored := dst[len(dst)-values*s.stored.Size():]
-	if err := s.array.Read(stored, box, s.workers()); err != nil {
+	if err := s.array.Read(stored, box, workers); err != nil {
 		return err
 	}
+	s.toVoxels(dst, stored)
+	return nil
+}
+
+// toVoxels fills dst from the stored values that lie at its end.
+func (s *chunkSource) toVoxels(dst, stored []byte) {
 	if s.array.BigEndian {
 		swapBytes(stored, s.stored.Size())
 	}
 	if s.mask != nil {
 		s.mask.apply(dst, s.typ, stored, s.stored)
 	}
-	return nil
 }

@@ -1,0 +1,140 @@
+package volume
+
+import (
+	"cmp"
+	"container/list"
+	"errors"
+	"sync"
+)
+
+// tiling is a level's voxels, cut into tiles that are each loaded whole.
+type tiling struct {
+	dims, tile [3]int
+	typ        Type
+	// load fills a tile, also when it fails. Many goroutines call it at once.
+	load func(tile block) error
+	// whole replaces tile and load for a level that stays in memory.
+	whole func() (block, error)
+}
+
+func (t *tiling) bytes() int { return Box{Max: t.tile}.voxels() * t.typ.Size() }
+
+// tileCache keeps the tiles that were used last. One that several goroutines
+// want is loaded by the first.
+type tileCache struct {
+	budget int64 // passed only by tiles that are in use
+
+	mu    sync.Mutex
+	tiles map[tileKey]*cachedTile
+	order list.List // least recently used first
+	bytes int64
+}
+
+type tileKey struct {
+	of  *tiling
+	box Box
+}
+
+type cachedTile struct {
+	key     tileKey
+	data    []byte
+	err     error
+	loading sync.RWMutex // held by the goroutine that loads it
+	users   int
+	place   *list.Element
+}
+
+// each calls use with every tile that a box within the level touches, and the
+// box's part of it. It goes on after damage, and returns the first.
+func (c *tileCache) each(t *tiling, box Box, use func(tile block, part Box)) (err error) {
+	if t.whole != nil {
+		all, err := t.whole()
+		if err == nil {
+			use(all, box)
+		}
+		return err
+	}
+	// Tiles that others are loading come last, so that this goroutine works meanwhile.
+	cells, later := box.cells(t.tile), make([]int, 0, 32)
+	for i := 0; i < cells.voxels()+len(later); i++ {
+		n, waits := i, i >= cells.voxels()
+		if waits {
+			n = later[i-cells.voxels()]
+		}
+		tile := c.acquire(tileKey{t, cells.nth(n).scaled(t.tile).intersect(Box{Max: t.dims})})
+		if waits {
+			tile.loading.RLock()
+		} else if !tile.loading.TryRLock() {
+			later = append(later, n)
+			c.release(tile, false)
+			continue
+		}
+		failure := tile.err
+		use(tile.block(), box.intersect(tile.key.box))
+		tile.loading.RUnlock()
+		if c.release(tile, failure != nil); errors.Is(failure, ErrChanged) {
+			return failure
+		}
+		err = cmp.Or(err, failure)
+	}
+	return err
+}
+
+func (t *cachedTile) block() block {
+	size := t.key.of.typ.Size()
+	return block{t.key.box, t.data[:t.key.box.voxels()*size], size}
+}
+
+// acquire returns a tile that is loaded, or that another goroutine is loading.
+func (c *tileCache) acquire(key tileKey) *cachedTile {
+	c.mu.Lock()
+	if tile := c.tiles[key]; tile != nil {
+		tile.users++
+		c.order.MoveToBack(tile.place)
+		c.mu.Unlock()
+		return tile
+	}
+	if c.tiles == nil {
+		c.tiles = map[tileKey]*cachedTile{}
+	}
+	bytes := key.of.bytes()
+	c.bytes += int64(bytes)
+	tile := &cachedTile{key: key, users: 1, data: c.evict(bytes)}
+	c.tiles[key], tile.place = tile, c.order.PushBack(tile)
+	tile.loading.Lock()
+	defer tile.loading.Unlock()
+	c.mu.Unlock()
+	if tile.data == nil {
+		tile.data = alignedBytes(int64(bytes))
+	}
+	tile.err = key.of.load(tile.block())
+	return tile
+}
+
+// evict keeps to the budget, and returns memory of the given size if it freed any.
+func (c *tileCache) evict(size int) (freed []byte) {
+	for place := c.order.Front(); place != nil && c.bytes > c.budget; {
+		tile := place.Value.(*cachedTile)
+		if place = place.Next(); tile.users == 0 {
+			if c.remove(tile); len(tile.data) == size {
+				freed = tile.data
+			}
+		}
+	}
+	return freed
+}
+
+// release forgets a tile that failed, since the cause may pass.
+func (c *tileCache) release(tile *cachedTile, failed bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if tile.users--; tile.users == 0 && failed {
+		c.remove(tile)
+	}
+}
+
+func (c *tileCache) remove(tile *cachedTile) {
+	delete(c.tiles, tile.key)
+	c.order.Remove(tile.place)
+	c.bytes -= int64(tile.key.of.bytes())
+}
