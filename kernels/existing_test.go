@@ -61,6 +61,9 @@ func TestBothDevicesAcceptTheSame(t *testing.T) {
 		"its own typedefs":   "typedef unsigned int uint32_t;\n#define M_PI 3.14\n__global__ void k(uint32_t *p) { *p = M_PI; }",
 		"its own names": "template <int N> struct vector { int x[N]; };\ntypedef vector<2> pair;\nint rand() { return 4; }\n" +
 			"__global__ void k(pair *p) { p->x[0] = rand(); }\nint main() {}",
+		"types of the host": "#include <pthread.h>\n#define ALIGN(n) __align__(n)\nstatic pthread_once_t once = PTHREAD_ONCE_INIT;\n" +
+			"typedef struct { pthread_t id; } Worker;\nvoid start(Worker *);\nenum { Two = 2 };\nconst int One = 1, Three = 3;\n" +
+			"struct ALIGN(16) Cell { int x[Two + Three]; };\nstatic_assert(sizeof(Cell) == 32);\n__global__ void k(Cell *c) { c->x[0] = 1; }",
 		"kernels from macros": "#define MAKE(name) __global__ void name() {}\nMAKE(k)\nint main() { k<<<1, 1>>>(); }",
 		"a card's own branch": "#if __CUDA_ARCH__ > 9000\n#include <cub/cub.cuh>\n#endif\n__global__ void k() {}",
 		"a guard":             "#ifndef __CUDACC_RTC__\n#include <solver.h>\nSolver solver;\n#endif\n__global__ void k() {}",
@@ -75,8 +78,8 @@ func TestBothDevicesRefuseTheSame(t *testing.T) {
 		"#include <vector>\n__global__ void k() { std::vector<int> v; }":              {"k.cu:2:", "vector"},
 		"#include <stdlib.h>\n__global__ void k(int *p) { *p = rand(); }":             {"k.cu:2:", "rand"},
 		"__device__ int absent(int);\n__global__ void k(int *p) { *p = absent(*p); }": {"failed", "absent"},
-		"\n#include <elf.h>":                              {"k.cu:2:", "elf.h is not found", "kernels.Include"},
-		"#include <mpi.h>\nSolver solver;\nint main() {}": {"k.cu:2:", "Solver", "#ifndef __CUDACC_RTC__"},
+		"\n#include <elf.h>": {"k.cu:2:", "elf.h is not found", "kernels.Include"},
+		"#include <mpi.h>\nstruct S { Solver s; __device__ void f(); };": {"k.cu:2:", "Solver", "#ifndef __CUDACC_RTC__"},
 	} {
 		t.Run(words[1], func(t *testing.T) {
 			eachCompiler(t, text, func(t *testing.T, err error) { Refused(t, err, kernels.ErrCompile, words...) })

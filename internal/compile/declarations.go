@@ -33,8 +33,8 @@ type outline struct {
 var (
 	macroDefinition = regexp.MustCompile(`(?s)^\s*#\s*define\s+(\w+)(.*)`)
 	spliced         = regexp.MustCompile(`\\\n`)
-	// Brackets after these are no parameter list.
-	attributes = []string{"__launch_bounds__", "__align__", "__attribute__", "__declspec", "alignas", "decltype", "static_assert"}
+	identifier      = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	attributes      = strings.Fields("__launch_bounds__ __align__ __builtin_align__ __attribute__ __declspec alignas alignof decltype sizeof static_assert")
 )
 
 func (s Source) outline() outline {
@@ -94,7 +94,7 @@ func (o outline) split(file string, words []word) (all []*declaration) {
 // is nil for the brackets of a namespace and for a label such as "public:".
 func (o outline) first(file string, words []word) (*declaration, int) {
 	d := &declaration{file: file, words: words}
-	initialised, members := false, false // after "=", and in a constructor's initialisers
+	var initialised, members, class bool // after "=", in a constructor's initialisers, and before a class's name
 	for i := 0; i < len(words); i++ {
 		previous := ""
 		if i > 0 {
@@ -118,25 +118,28 @@ func (o outline) first(file string, words []word) (*declaration, int) {
 		case t == ":":
 			members = d.function
 		case t == "(":
-			if !d.function && !initialised && !slices.Contains(attributes, previous) && i+1 < len(words) && words[i+1].text != "*" {
+			end := closing(words, i)
+			if i == 1 && o.isStatement(previous) {
+				return &declaration{file: file, words: words[:end+1]}, end + 1
+			}
+			if !d.function && !initialised && end+1 < len(words) && words[i+1].text != "*" && !o.isAttribute(previous, words[end+1].text) {
 				d.function, d.name = true, previous
 			}
-			whole := i == 1 && o.isStatement(previous)
-			if i = closing(words, i); whole {
-				return &declaration{file: file, words: words[:i+1]}, i + 1
-			}
+			i = end
 		case t == "{" && d.function && !initialised && (!members || previous == ")" || previous == "}"):
 			i = closing(words, i)
 			d.words, d.defined = words[:i+1], true
 			return d, i + 1
 		case t == "{":
 			end := closing(words, i)
-			if !initialised && !d.function && d.name != "" && end > i {
+			if class = false; !initialised && !d.function && d.name != "" && end > i {
 				d.methods = slices.DeleteFunc(o.split(file, words[i+1:end]), func(member *declaration) bool { return !member.function })
 			}
 			i = end
-		case d.name == "" && slices.Contains([]string{"struct", "class", "union"}, previous) && !slices.Contains(attributes, t):
-			d.name = t
+		case slices.Contains([]string{"struct", "class", "union"}, t):
+			class = !d.function && d.name == ""
+		case class && identifier.MatchString(t) && !o.isAttribute(t, ""):
+			d.name, class = t, false
 		}
 	}
 	return nil, len(words)
@@ -146,6 +149,12 @@ func (d *declaration) without(words []word) []word {
 	return slices.DeleteFunc(slices.Clone(words), func(w word) bool {
 		return slices.ContainsFunc(d.methods, func(m *declaration) bool { return m.words[0].at <= w.at && w.at < m.end })
 	})
+}
+
+// isAttribute reports whether a word's brackets are no parameter list. Next is what follows them.
+func (o outline) isAttribute(word, next string) bool {
+	_, macro := o.macros[word]
+	return slices.Contains(attributes, word) || macro && next != "{"
 }
 
 // isStatement reports whether a macro stands for whole declarations, and so needs no semicolon.

@@ -22,8 +22,8 @@ var (
 	deviceWords = []string{"__global__", "__device__", "__constant__", "__shared__", "__managed__"}
 )
 
-// withoutHostCode blanks what a file has for its host: the functions that no
-// device code calls, and whatever needs the runtime or the C++ library. Lines keep their numbers.
+// withoutHostCode blanks what a file has for its host: whatever no
+// device code names, and whatever needs the runtime or the C++ library. Lines keep their numbers.
 func (s Source) withoutHostCode() Source {
 	o := s.outline()
 	var all []*declaration // each class comes after its methods
@@ -34,10 +34,10 @@ func (s Source) withoutHostCode() Source {
 	if len(host) == 0 && !s.includesAny(hostHeader.MatchString) && !slices.ContainsFunc(all, o.markedForHost) {
 		return s
 	}
-	called := o.called(all, host)
+	needed := o.needed(all, host, token.FindAllString(strings.Join(s.Instances, " "), -1))
 	texts := map[string][]byte{}
 	for _, d := range all {
-		if host[d] || d.defined && !called[d] {
+		if host[d] || !needed[d] {
 			if texts[d.file] == nil {
 				texts[d.file] = []byte(s.Files[d.file])
 			}
@@ -114,24 +114,59 @@ func (d *declaration) typeName() string {
 	return d.name
 }
 
-var identifier = regexp.MustCompile(`^\w+$`)
-
-// called finds the functions that device code may call, going by their names.
-func (o outline) called(all []*declaration, host map[*declaration]bool) map[*declaration]bool {
-	called, named := map[*declaration]bool{}, map[string]bool{"operator": true, "begin": true, "end": true}
-	for known := -1; known < len(called); {
-		known = len(called)
-		for _, d := range all {
-			if called[d] || host[d] || d.function && !named[d.name] && !o.onDevice(d) {
-				continue
-			}
-			called[d] = true
-			for _, t := range o.tokens(d.words) {
-				named[t] = named[t] || t != d.name
+// needed finds what device code, or one of the given words, may use, going by names.
+func (o outline) needed(all []*declaration, host map[*declaration]bool, words []string) map[*declaration]bool {
+	needed, named := map[*declaration]bool{}, map[string]bool{"operator": true, "begin": true, "end": true}
+	for _, w := range words {
+		named[w] = true
+	}
+	var need func(d *declaration)
+	need = func(d *declaration) {
+		needed[d] = true
+		for _, t := range o.tokens(d.words) {
+			named[t] = named[t] || t != d.name
+		}
+		for _, m := range d.methods {
+			if !m.defined && !host[m] { // it may be a field whose type has brackets
+				need(m)
 			}
 		}
 	}
-	return called
+	for known := -1; known < len(needed); {
+		known = len(needed)
+		for _, d := range all {
+			if needed[d] || host[d] {
+				continue
+			}
+			// A macro that pastes tokens can name any type.
+			names := o.declared(d)
+			if names == nil || slices.ContainsFunc(names, func(n string) bool { return named[n] }) || named["#"] && !d.function || o.onDevice(d) {
+				need(d)
+			}
+		}
+	}
+	return needed
+}
+
+// declared has the names by which d can be used, or nil if they cannot be told.
+func (o outline) declared(d *declaration) (names []string) {
+	if d.name != "" {
+		names = append(names, d.name)
+	}
+	for i := 0; i+1 < len(d.words) && !d.function; i++ {
+		switch t := d.words[i].text; {
+		case t == "enum", t == "namespace", t == "(" && d.words[i+1].text == "*":
+			return nil
+		case t == "{", t == "(":
+			i = closing(d.words, i)
+		case t != "struct" && t != "union" && identifier.MatchString(t) && strings.Contains(";=,[{", d.words[i+1].text):
+			names = append(names, t)
+		}
+	}
+	if len(names) > 0 && (o.macros[names[0]] != nil || !identifier.MatchString(names[0])) {
+		return nil
+	}
+	return names
 }
 
 // blankCode leaves the preprocessor's lines, which may pair with others outside.
