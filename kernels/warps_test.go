@@ -101,8 +101,10 @@ func TestLanesInStep(t *testing.T) {
 		"old_scans": {[3]int{64, 1, 1}, func(_, lane int) []int {
 			return []int{series(0, lane+1), 1 + bits.OnesCount(uint(31-lane)), 1 << bits.OnesCount(uint(31-lane))}
 		}},
-		"active": {[3]int{40, 1, 1}, func(rank, _ int) []int { return []int{either(rank < 32, -1, 0xff), 1030} }},
-		"flags":  {[3]int{64, 1, 1}, func(int, int) []int { return []int{7, 2 * series(0, 32)} }},
+		"active": {[3]int{40, 1, 1}, func(rank, lane int) []int {
+			return []int{either(rank < 32, -1, 0xff), 1030, either(lane < 4, 3<<(lane&2), 0)}
+		}},
+		"flags": {[3]int{64, 1, 1}, func(int, int) []int { return []int{7, 2 * series(0, 32)} }},
 	}.run(t, "lockstep.cu")
 }
 

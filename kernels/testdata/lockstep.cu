@@ -64,7 +64,13 @@ __device__ unsigned take_ticket(unsigned *counter) {
 __global__ void active(int *out, int columns) {
     THREAD;
     __shared__ unsigned counters[2];
+    __shared__ volatile int note[40];
     out[0] = __activemask();
+    if (lane < 4) {
+        const unsigned mask = lane < 2 ? 3 : 12;
+        note[rank] = 1;
+        out[2] = __ballot_sync(mask, 1);
+    }
     if (rank < 2) counters[rank] = 0;
     __syncthreads();
     if (lane % 4 == 0) take_ticket(&counters[0]);

@@ -199,6 +199,7 @@ struct fibre_set {
         if (!(mask >> current % 32 & 1)) halt("%s was called by lane %u, which its mask 0x%08x leaves out", function, current % 32, mask);
         fibre &f = all[current];
         f.function = function, f.mask = mask, f.offered = offered;
+        trail.wrote = false; // so that the lane reads what was given before it next pauses
         warps[current / 32].meeting |= 1u << current % 32;
         wait();
     }
