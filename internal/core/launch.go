@@ -95,7 +95,7 @@ func (k *Kernel) plan(g Grid, l *driver.Launch) (busy bool, err error) {
 
 // blankLaunch has the stream's room for the arguments, and no sizes yet.
 func (k *Kernel) blankLaunch(s *Stream) driver.Launch {
-	return driver.Launch{Function: k.info.Function, Params: s.params[:k.paramBytes], Offsets: k.offsets}
+	return driver.Launch{Function: k.info.Function, Name: k.name, Params: s.params[:k.paramBytes], Offsets: k.offsets}
 }
 
 // Launch checks the arguments and queues the kernel. It does not make them escape.

@@ -260,6 +260,7 @@ const MaxParams = 4096
 // Launch runs a kernel. Params is copied before the call returns.
 type Launch struct {
 	Function    Function
+	Name        string // the kernel's, for reporting a fault
 	Grid, Block [3]uint32
 	Shared      int
 	Params      []byte

@@ -1,6 +1,7 @@
 // Kernels that go wrong for some values of i.
 
 __global__ void store(int *out, long long i) { out[i] = 1; }
+template <class T> __global__ void poke(T *out, long long i) { out[i] = 1; }
 __global__ void claim(int *out, long long i) {
     __syncthreads();
     assert(threadIdx.x != i);

@@ -73,5 +73,5 @@ func (c *crew) launch(l *driver.Launch) (fault string) {
 	if fault == "" {
 		return ""
 	}
-	return fmt.Sprintf("kernel %q: %s", C.GoString(kernel.name), fault)
+	return fmt.Sprintf("kernel %q: %s", l.Name, fault)
 }

@@ -81,7 +81,12 @@ template <auto Kernel, class... Args> struct entry<Kernel, void (*)(Args...)> {
         return *__builtin_launder((T *)copy);
     }
 
-    static void one_thread() { unpack(running->params, [](auto call) { call(); }); }
+    static void one_thread() {
+#ifdef CUGL_LOCKSTEP
+        fibres.trail.frame = __builtin_frame_address(0);
+#endif
+        unpack(running->params, [](auto call) { call(); });
+    }
 
     template <class Call> static void block(Call call) {
         const dim3 size = blockDim;

@@ -15,8 +15,9 @@ asm(".pushsection .text\n"
     ".popsection");
 
 // The scheduler is left out of what cugl_lockstep.h watches.
+// GCC 11 ignores no_sanitize_coverage, so its calls must come from a frame of their own.
 #ifdef CUGL_LOCKSTEP
-#define CUGL_UNWATCHED __attribute__((no_sanitize_thread, no_sanitize_coverage, optimize("O2", "no-omit-frame-pointer")))
+#define CUGL_UNWATCHED __attribute__((no_sanitize_thread, no_sanitize_coverage, optimize("O2", "no-omit-frame-pointer", "no-optimize-sibling-calls", "no-strict-aliasing")))
 #else
 #define CUGL_UNWATCHED
 #endif
@@ -44,10 +45,11 @@ struct fibre_set {
 
     // How far the running thread has come, for cugl_lockstep.h.
     struct progress {
-        bool in_kernel, wrote;
-        unsigned polls;
-        const void *frame, *polled;
+        const void *frame; // the kernel's, while the thread is in it
+        const void *polled;
         uintptr_t place;
+        unsigned polls;
+        bool wrote;
     } trail;
 
     void (*body)();
@@ -73,9 +75,9 @@ struct fibre_set {
     }
 
     CUGL_UNWATCHED void run_thread() {
-        trail = {true};
+        trail = {};
         body();
-        trail.in_kernel = false;
+        trail = {};
     }
 
     CUGL_UNWATCHED __attribute__((noinline)) void fork() {
@@ -225,7 +227,7 @@ struct fibre_set {
     }
 };
 
-thread_local fibre_set fibres;
+__attribute__((used)) thread_local fibre_set fibres asm("cugl_fibres");
 
 CUGL_UNWATCHED void fibre_set::start() {
     fibres.run_thread();

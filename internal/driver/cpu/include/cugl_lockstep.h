@@ -7,8 +7,8 @@
 // again after a branch as a card does.
 #pragma once
 
-#if defined __clang__ || __GNUC__ < 12
-#error "volatile with __shared__, __activemask and coalesced_threads need GCC 12 or newer on the CPU device: set CXX, or use __syncwarp and masks"
+#if defined __clang__ || __GNUC__ < 11
+#error "volatile with __shared__, __activemask and coalesced_threads need GCC 11 or newer on the CPU device: set CXX, or use __syncwarp and masks"
 #elif !defined __SANITIZE_THREAD__
 #error "a built-in kernel cannot rely on lanes being in step: use __syncwarp and masks"
 #endif
@@ -31,17 +31,23 @@ CUGL_UNWATCHED inline void keep_step(uintptr_t place) {
     constexpr unsigned patience = 128;
     auto &t = fibres.trail;
     t.wrote = false;
-    if (t.in_kernel) fibres.pause(t.polls > patience ? fibre_set::polling : place);
+    if (t.frame) fibres.pause(t.polls > patience ? fibre_set::polling : place);
 }
 
 } // namespace
 } // namespace cugl
 
-// Called at the start of each basic block.
-CUGL_HOOK void __sanitizer_cov_trace_pc() {
+// The start of each basic block calls this, in other functions too. It passes on the kernel's calls.
+static_assert(offsetof(cugl::fibre_set, trail.frame) == 0);
+asm(".pushsection .text\n"
+    "__sanitizer_cov_trace_pc:\n"
+    "push %rax; lea cugl_fibres@tlsld(%rip), %rdi; call __tls_get_addr@PLT\n"
+    "cmp cugl_fibres@dtpoff(%rax), %rbp; pop %rax; je cugl_enter_block\n"
+    "ret\n"
+    ".popsection");
+
+CUGL_HOOK void cugl_enter_block() {
     auto &t = cugl::fibres.trail;
-    if (!t.frame) t.frame = __builtin_frame_address(1);
-    if (!t.in_kernel || t.frame != __builtin_frame_address(1)) return;
     const uintptr_t from = t.place;
     t.place = (uintptr_t)__builtin_return_address(0);
     if (t.place <= from) cugl::keep_step(from);
