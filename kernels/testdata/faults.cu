@@ -1,4 +1,4 @@
-// Kernels that go wrong for some values of i.
+#include <assert.h>
 
 __global__ void store(int *out, long long i) { out[i] = 1; }
 template <class T> __global__ void poke(T *out, long long i) { out[i] = 1; }
