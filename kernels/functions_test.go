@@ -84,7 +84,7 @@ var exactAnswers = []answer{
 
 	{"float(h(2048 * one) + h(1))", 2048}, {"float(h(2048 * one) + h(3))", 2052}, {"float(h(300 * one) * h(300))", math.Inf(1)},
 	{"float(-h(one) / h(3))", -0x1.554p-2}, {"h(x) < h(1)", 1}, {"float(__hfma(h(one + 0x1p-10f), h(1 - 0x1p-10f), h(-1)))", -0x1p-20},
-	{"float(__hadd_sat(h(x), h(1)))", 1}, {"float(hsqrt(h(2 * one)))", 0x1.6ap0}, {"float(__hmax(CUDART_NAN_FP16, h(x)))", sample},
+	{"float(__hadd_sat(h(x), h(1)))", 1}, {"float(hsqrt(h(2 * one)))", 0x1.6ap0}, {"float(__hmax(__ushort_as_half(0x7fff), h(x)))", sample},
 	{"float(__float2half_ru(1e-20f * x))", 0x1p-24}, {"float(__float2half_rz(1e9f * x))", 65504}, {"float(__int2half_rd(-2049 * int(one)))", -2050},
 	{"float(__double2half(one + 0x1p-11 + 0x1p-40))", 1 + 0x1p-10}, {"__half2int_rn(h(2.5f * one))", 2}, {"__half_raw(h(one)).x", 0x3c00},
 	{"__high2float(__hfma2(__floats2half2_rn(1, x), __float2half2_rn(2), make_half2(h(0), h(1))))", 2*sample + 1},
