@@ -111,10 +111,10 @@ func (v *Viewer) visit(update func(*Frame) error) (err error) {
 func (v *Viewer) leaveLoop() error {
 	g := v.guest
 	switch {
-	case g == nil:
+	case g == nil || !g.running:
 	case v.recording():
 		return v.endRecording(nil)
-	case g.running && v.opts.keepsFrame():
+	case v.opts.keepsFrame():
 		if err := g.gl.Check(); err != nil {
 			return err
 		}

@@ -139,3 +139,8 @@ func TestOwnLoopRecords(t *testing.T) {
 		t.Errorf("the narrow frame is %v, from %v to %v", img.Rect, img.RGBAAt(0, 0), img.RGBAAt(32, 24))
 	}
 }
+
+func TestOwnLoopNeedsAContext(t *testing.T) {
+	_, err := New(Options{Serve: ":0"}, Host{})
+	refused(t, err, render.ErrNoContext, "current")
+}

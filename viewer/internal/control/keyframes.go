@@ -159,6 +159,10 @@ func (e *edit) setKeyframes(s *script) error {
 		return err
 	}
 	e.change(e.script(), s)
-	e.then(func() { e.SetFlying(true) })
+	e.then(func() {
+		if e.SetFlying(true); s != nil && !e.Flying() { // so no playing will note them
+			s.seen = e.settings()
+		}
+	})
 	return nil
 }

@@ -101,16 +101,16 @@ func (w *writer) alias(t *doc.Type) {
 	for _, m := range t.Methods {
 		listing += "\n" + prefixed("// ", m.Doc) + w.text(m.Decl) + "\n"
 	}
-	fmt.Fprintf(w, "\n%s//\n%stype %s = embedded.%[3]s\n", prefixed("// ", t.Doc), prefixed("//\t", listing), t.Name)
+	fmt.Fprintf(&w.Buffer, "\n%s//\n%stype %s = embedded.%[3]s\n", prefixed("// ", t.Doc), prefixed("//\t", listing), t.Name)
 }
 
 func (w *writer) values(groups []*doc.Value) {
 	for _, group := range groups {
-		fmt.Fprintf(w, "\n%s%s (\n", prefixed("// ", group.Doc), group.Decl.Tok)
+		fmt.Fprintf(&w.Buffer, "\n%s%s (\n", prefixed("// ", group.Doc), group.Decl.Tok)
 		for _, spec := range group.Decl.Specs {
 			value := spec.(*ast.ValueSpec)
 			for _, name := range value.Names {
-				fmt.Fprintf(w, "%s%s = embedded.%[2]s %s\n", prefixed("// ", value.Doc.Text()), name, strings.TrimSpace(prefixed("// ", value.Comment.Text())))
+				fmt.Fprintf(&w.Buffer, "%s%s = embedded.%[2]s %s\n", prefixed("// ", value.Doc.Text()), name, strings.TrimSpace(prefixed("// ", value.Comment.Text())))
 			}
 		}
 		w.WriteString(")\n")
@@ -138,6 +138,6 @@ func (w *writer) funcs(funcs []*doc.Func) {
 		if f.Decl.Type.Results != nil {
 			call = "return " + call
 		}
-		fmt.Fprintf(w, "\n%s%s { %s%s(%s) }\n", prefixed("// ", f.Doc), w.text(f.Decl), call, f.Name, strings.Join(arguments, ", "))
+		fmt.Fprintf(&w.Buffer, "\n%s%s { %s%s(%s) }\n", prefixed("// ", f.Doc), w.text(f.Decl), call, f.Name, strings.Join(arguments, ", "))
 	}
 }
