@@ -113,7 +113,7 @@ func (o *Options) BindFlags(flags *flag.FlagSet) {
 	flags.IntVar(&o.Frames, "frames", o.Frames, "stop after `N` frames")
 	flags.StringVar(&o.Output, "o", o.Output, "open no window, and save the last frame as `OUT`.png, or all as OUT%04d.png, OUT.mp4, OUT.webm or OUT.mov")
 	if flags.Lookup("fps") == nil {
-		flags.Float64Var(&o.Rate, "fps", cmp.Or(o.Rate, defaultRate), "with -o, each frame covers 1/`RATE` seconds")
+		flags.Float64Var(&o.Rate, "fps", o.Rate, "with -o, each frame covers 1/`RATE` seconds; 0 stands for 60")
 	}
 	if flags.Lookup("overwrite") == nil {
 		flags.BoolVar(&o.Overwrite, "overwrite", o.Overwrite, "replace a whole sequence of numbered pictures, and remove those that are left over")
