@@ -32,7 +32,13 @@ func settable() map[string][]scene.Property {
 	all, kinds := map[string][]scene.Property{"preset": {preset}}, scene.Kinds()
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
 		for _, p := range kinds[kind] {
-			all[property.Plain(p.Name)] = append(all[property.Plain(p.Name)], p)
+			name := property.Plain(p.Name)
+			if same := all[name]; len(same) == 1 && same[0].Type == "choice" && p.Type == "choice" {
+				// Until the layer is known, errors and completion offer every kind's choices.
+				same[0] = property.Variable(p.Name, p.Label, property.Choice[int](slices.Concat(same[0].Choices, p.Choices)...), new(int))
+			} else {
+				all[name] = append(same, p)
+			}
 		}
 	}
 	return all

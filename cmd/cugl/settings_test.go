@@ -84,6 +84,7 @@ func TestBadSettingsSayWhatThereIs(t *testing.T) {
 		"0.outline=on":  "applies only to label maps",
 		"0.step=9":      "step: 9 must be from 0.05 to 4",
 		"0.mode=xray":   "choose from composite, mip",
+		"0.shape=ball":  "ellipsoids, flat, tubes, spheres",
 		"0.radius=1":    `test.nrrd has no property "radius"; choose from visible, title`,
 		"heat.unlit=on": `no layer "heat"; choose from "test.nrrd" (0)`,
 	} {
