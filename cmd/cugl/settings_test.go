@@ -79,7 +79,7 @@ func TestBadSettingsSayWhatThereIs(t *testing.T) {
 	file, out := plainFile(t), filepath.Join(t.TempDir(), "out.png")
 	for setting, words := range map[string]string{
 		"range=1:2":     "want LAYER.PROPERTY=VALUE",
-		"0.rnage=1:2":   `no property "rnage"; choose from additive, clips, color`,
+		"0.rnage=1:2":   `no property "rnage"; choose from additive, byLength, clips, color`,
 		"0.range=5":     "range: want LO:HI",
 		"0.outline=on":  "applies only to label maps",
 		"0.step=9":      "step: 9 must be from 0.05 to 4",
