@@ -15,7 +15,7 @@ import (
 	"github.com/go-cugl/cugl/scene/internal/space"
 	"github.com/go-gl/gl/v4.3-core/gl"
 	"github.com/go-gl/mathgl/mgl32"
-"github.com/go-gl/mathgl/mgl64"
+	"github.com/go-gl/mathgl/mgl64"
 )
 
 // LinesOptions describes a layer of lines.

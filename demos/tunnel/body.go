@@ -28,7 +28,7 @@ func readBody(path string) (body, error) {
 		if err != nil {
 			return body{}, err
 		}
-		defer os.RemoveAll(folder)
+		defer func() { _ = os.RemoveAll(folder) }()
 		path = filepath.Join(folder, "wing.obj")
 		if err := os.WriteFile(path, wing, 0o600); err != nil {
 			return body{}, err
