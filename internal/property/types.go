@@ -160,14 +160,14 @@ func CheckLog(log bool, bounds [2]float64) error {
 	return nil
 }
 
-// maxText is the most characters of a Line.
-const maxText = 256
+// MaxText is the most characters of a Line.
+const MaxText = 256
 
 // Line is one line of text. Its kind is "text", or "volume" for the name of one.
 func Line(kind string) Type[string] {
 	return Type[string]{Description{Type: kind}, func(text *string, _ float64) Codec { return Text(text) }, func(text string) error {
-		if utf8.RuneCountInString(text) > maxText || strings.ContainsFunc(text, unicode.IsControl) {
-			return fmt.Errorf("it must be one line of at most %d characters", maxText)
+		if utf8.RuneCountInString(text) > MaxText || strings.ContainsFunc(text, unicode.IsControl) {
+			return fmt.Errorf("it must be one line of at most %d characters", MaxText)
 		}
 		return nil
 	}}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-cugl/cugl/scene"
 	"github.com/go-cugl/cugl/viewer/internal/control"
+	"github.com/go-cugl/cugl/viewer/internal/panel"
 )
 
 const (
@@ -41,10 +42,18 @@ func (v *Viewer) warn(text string) {
 type captions struct {
 	status, progress, notice, value string
 	help                            bool
+	panel                           panel.Revision
 }
 
 // captionsDue is whether the window shows other captions than it should.
 func (v *Viewer) captionsDue() bool { return v.opts.Window && v.hud.captions != v.hud.drawn }
+
+// watchControls finds what the program or the user has changed in the panel.
+func (v *Viewer) watchControls() {
+	if v.control.WatchControls(); v.opts.Window {
+		v.hud.panel = v.panel.Revision()
+	}
+}
 
 func (h *hud) patience() time.Duration {
 	wait := idleWait
@@ -86,6 +95,7 @@ func (v *Viewer) showCaptions() error {
 
 func (v *Viewer) drawCaptions() error {
 	h := &v.hud
+	v.watchControls()
 	if h.drawn = h.captions; !v.opts.Window || h.captions == (captions{}) {
 		return v.surface.Swap()
 	}
@@ -95,6 +105,8 @@ func (v *Viewer) drawCaptions() error {
 	if p := v.paneOf(control.Whole); p != nil && v.shows(Axes) {
 		h.painter.AvoidAxes(p.area)
 	}
+	v.panel.Paint(h.painter, h.cornerEnd)
+	h.panel = v.panel.Revision() // painting may ask for more
 	h.painter.Caption(h.status)
 	h.painter.Caption(h.progress)
 	h.painter.Caption(h.value)

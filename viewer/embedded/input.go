@@ -37,6 +37,10 @@ func (v *Viewer) handleEvents(timeout time.Duration) error {
 }
 
 func (v *Viewer) handle(e *event.Event) {
+	if v.panel.Handle(e) {
+		v.mouse.inside = v.mouse.inside && (e.Kind == event.KeyDown || e.Kind == event.Text) // the panel hides the value below it
+		return
+	}
 	switch e.Kind {
 	case event.MouseMove, event.MouseDown, event.MouseUp, event.Scroll, event.Leave:
 		v.point(e)
@@ -45,6 +49,9 @@ func (v *Viewer) handle(e *event.Event) {
 			v.report(v.press(string(e.Rune), true))
 		}
 	case event.KeyDown:
+		if e.Key == event.KeyEscape && e.Repeat { // having closed something, it must not go on to quit
+			return
+		}
 		if name, named := keyNames[e.Key]; named {
 			v.report(v.press(name, true))
 		} else if e.Key == ' ' && !e.Repeat {

@@ -19,6 +19,7 @@ import (
 	"github.com/go-cugl/cugl/internal/testkit/maintest"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-cugl/cugl/render/window"
+	"github.com/go-cugl/cugl/viewer/internal/overlay"
 )
 
 // shot is a frame as the window showed it.
@@ -31,6 +32,7 @@ type shot struct {
 	state           saved
 	value           string
 	scenes          int // how many of the frames drew the scene
+	panel           overlay.Panel
 }
 
 // session runs a viewer on a goroutine of its own, and records what it shows.
@@ -54,7 +56,7 @@ func (s *session) Swap() error {
 		return err
 	}
 	v := s.viewer
-	s.latest.Store(&shot{img, *v.Camera(), s.latest.Load().number + 1, s.updates, v.frame.Pointer, s.dragged, stateOf(v), v.hud.value, s.scenes})
+	s.latest.Store(&shot{img, *v.Camera(), s.latest.Load().number + 1, s.updates, v.frame.Pointer, s.dragged, stateOf(v), v.hud.value, s.scenes, panelOf(v)})
 	return s.surface.Swap()
 }
 
@@ -89,7 +91,7 @@ func startWith(t *testing.T, opts Options, animated bool, fill func(*Viewer) err
 	opened := make(chan error)
 	go func() {
 		defer close(s.done)
-		opts.Title, opts.Width, opts.Height, opts.Notices = s.title, 160, 120, io.Discard
+		opts.Title, opts.Width, opts.Height, opts.Notices = s.title, cmp.Or(opts.Width, 160), cmp.Or(opts.Height, 120), io.Discard
 		v, err := openViewer(opts)
 		if err == nil {
 			s.viewer, s.surface, v.surface = v, v.surface, s

@@ -22,7 +22,10 @@ func (v *Viewer) helpRows() [][2]string {
 	if !v.opts.Flat {
 		rows = append(rows, [][2]string{{"x y z", "Look along an axis; Shift: other side"}, {"o", "Parallel or perspective"}}...)
 	}
-	return v.withProgramKeys(append(rows, keyRows...))
+	if rows = append(rows, keyRows...); v.opts.Window {
+		rows = slices.Insert(rows, len(rows)-1, [2]string{"F2", "The window's panel: use it by keys; fold it"})
+	}
+	return v.withProgramKeys(rows)
 }
 
 // withProgramKeys puts the program's keys first, and takes those that it overrides out of the viewer's rows.

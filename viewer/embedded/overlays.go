@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/go-cugl/cugl/viewer/internal/control"
@@ -12,10 +13,11 @@ import (
 // hud is what is drawn over the scene: overlays, which are part of the picture,
 // and captions, which only the window draws.
 type hud struct {
-	painter *overlay.Painter // made when first needed, as is the meter
-	device  string
-	legends legends
-	steps   steps
+	painter   *overlay.Painter // made when first needed, as is the meter
+	device    string
+	legends   legends
+	steps     steps
+	cornerEnd int // of the overlays at the top left, below which the panel goes
 
 	meter            *frametime.Meter
 	timing, measured bool // this frame is being timed; one has been
@@ -56,7 +58,7 @@ func (v *Viewer) shows(o Overlay) bool { return Overlay(v.control.Overlays)&o !=
 
 func (v *Viewer) drawOverlays() error {
 	on := Overlay(v.control.Overlays)
-	if on == 0 && !v.hasSlices() {
+	if v.hud.cornerEnd = 0; on == 0 && !v.hasSlices() && !slices.ContainsFunc(v.control.Controls(), (*control.Declared).InPicture) {
 		return nil
 	}
 	if err := v.beginPainting(); err != nil {
@@ -72,12 +74,18 @@ func (v *Viewer) drawOverlays() error {
 	if v.hud.timing {
 		v.hud.painter.Timing(v.hud.meter.Split(), v.hud.device)
 	}
+	for _, d := range v.control.Controls() {
+		if d.InPicture() {
+			v.hud.painter.Plot(v.panesArea(), d.Series)
+		}
+	}
 	for i := range v.panes {
 		v.paintOver(&v.panes[i], on)
 	}
 	if step, time, passing := v.moment(); passing && on&Step != 0 {
 		v.hud.painter.Step(v.panesArea(), step, time)
 	}
+	v.hud.cornerEnd = v.hud.painter.CornerEnd()
 	return v.hud.painter.Draw()
 }
 

@@ -244,7 +244,7 @@ func (v *Viewer) turn() (err error) {
 	if err := cmp.Or(v.showFlight(), v.rest()); err != nil {
 		return err
 	}
-	v.control.WatchControls()
+	v.watchControls()
 	v.expireNotice()
 	v.restoreResolution()
 	switch {

@@ -29,7 +29,7 @@ type saved struct {
 	Size       [2]int
 	Overlays   []string
 	Frame      int
-	Parameters map[string]float64
+	Parameters map[string]any
 	Camera     struct {
 		Distance float64
 		Ortho    bool

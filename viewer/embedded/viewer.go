@@ -19,6 +19,7 @@ import (
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-cugl/cugl/scene"
 	"github.com/go-cugl/cugl/viewer/internal/control"
+	"github.com/go-cugl/cugl/viewer/internal/panel"
 )
 
 // Viewer is a window, a page or a picture off screen, and all that draws into it.
@@ -47,6 +48,7 @@ type Viewer struct {
 	gesture gesture
 	hurry   hurry
 	hud     hud
+	panel   *panel.Panel
 	startup []byte // the state that the first Run has yet to apply
 
 	loop
@@ -110,6 +112,7 @@ func (v *Viewer) open(window Opener) (err error) {
 		control.Options{Scene: v.scene, Stream: v.stream, Flat: o.Flat, LateLayers: o.LateLayers, Notify: v.notify, Warn: v.warn},
 		control.Picture{Size: [2]int{o.Width, o.Height}, Scale: o.firstScale(), Background: o.Background, Overlays: uint8(o.Overlays), LengthUnit: o.LengthUnit})
 	v.control.Panes.Layout, _ = control.ParseLayout(o.Panes) // which check has tried
+	v.panel = panel.New(&v.control, func(command control.Command) { v.report(v.do(command)) })
 	v.control.FollowsScreen = o.Window || o.Serve != "" && !v.sized
 	return v.server.attach()
 }

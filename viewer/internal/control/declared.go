@@ -97,6 +97,9 @@ func (d *Declared) Read() (r Reading) {
 	return r
 }
 
+// InPicture is whether it is a plot that is an overlay too.
+func (d *Declared) InPicture() bool { return d.Series != nil && d.Series.InPicture }
+
 var errNoValue = errors.New("it needs a Value")
 
 // Each of these declares a control, whose name must be new.
@@ -170,7 +173,7 @@ func (c *Controller) AddPlot(p Plot) (*Series, error) {
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	s := &Series{Plot: p, bins: make([]bin, 0, maxBins), points: make([][2]float64, 0, maxPoints)}
+	s := &Series{Plot: p, bins: make([]bin, 0, maxBins), points: make([][2]float64, 0, MaxPoints)}
 	d := &Declared{Series: s, on: &s.InPicture}
 	s.changed = func() {
 		if d.removed {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -25,11 +24,16 @@ type choice struct {
 }
 
 // Layers are those that states and panels list. Slices are part of their volume there.
-func (c *Controller) Layers() []scene.Layer {
-	return slices.DeleteFunc(slices.Collect(c.opts.Scene.Layers()), func(l scene.Layer) bool {
-		_, isSlice := l.(*scene.Slice)
-		return isSlice
-	})
+func (c *Controller) Layers() []scene.Layer { return c.AppendLayers(nil) }
+
+// AppendLayers is Layers for those who must not allocate.
+func (c *Controller) AppendLayers(layers []scene.Layer) []scene.Layer {
+	for l := range c.opts.Scene.Layers() {
+		if _, isSlice := l.(*scene.Slice); !isSlice {
+			layers = append(layers, l)
+		}
+	}
+	return layers
 }
 
 // Selected is the chosen layer while it is open, or else the first volume, or else the first layer, or nil.

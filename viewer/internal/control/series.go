@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	maxBins   = 512
-	maxPoints = 3*maxBins + 1 // each bin's two and a gap, and the latest
+	maxBins = 512
+	// MaxPoints is the longest Line: each bin's two points and a gap, and the latest.
+	MaxPoints = 3*maxBins + 1
 )
 
 // Plot is how a series shows. The viewer's type of this name describes it.

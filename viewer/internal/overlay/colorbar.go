@@ -78,11 +78,15 @@ func (p *Painter) colorBar(l *Legend, room image.Rectangle) {
 			continue
 		}
 		below = y
-		split, left := t.length-t.raised, float32(x+2*mark)
-		base, _ := p.tickWidths(t)
-		p.letters(text, string(t.text[:split]), left, y+hair/2, p.theme.ink)
-		p.letters(p.exponentText(), string(t.text[split:t.length]), left+float32(base), y+hair/2-text.size/3, p.theme.ink)
+		p.tickLabel(t, x+2*mark, y+hair/2, p.theme.ink)
 	}
+}
+
+func (p *Painter) tickLabel(t *tick, x, y int, color mgl32.Vec4) {
+	split := t.length - t.raised
+	base, _ := p.tickWidths(t)
+	p.letters(p.legendText, string(t.text[:split]), float32(x), y, color)
+	p.letters(p.exponentText(), string(t.text[split:t.length]), float32(x+base), y-p.legendText.size/3, color)
 }
 
 // gradient fills a bar with a colour map, from the bottom up.

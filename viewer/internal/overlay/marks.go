@@ -31,7 +31,9 @@ func (p *Painter) SliceName(pane image.Rectangle, name string, axis int) {
 	if size := p.tagSize(name); 3*size.X <= pane.Dx() && 3*size.Y <= pane.Dy() {
 		at := pane.Inset(p.px(2)).Min
 		p.claim(image.Rectangle{Min: at, Max: at.Add(size)}) // the step then stands below it
-		p.tag(at, name, color)
+		if p.tag(at, name, color); pane.Min == (image.Point{}) {
+			p.cornerEnd = max(p.cornerEnd, at.Y+size.Y)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ layout(location = 1) in vec4 form;
 layout(location = 2) in vec4 top;
 layout(location = 3) in vec4 bottom;
 layout(location = 0) uniform vec2 size;
+layout(location = 1) uniform ivec4 clip; // instances from x up to y show only between the heights z and w
 
 out vec2 pixel;
 out vec4 tint;
@@ -22,6 +23,9 @@ void main() {
         high = ceil(high + form.y + 1.0);
     }
     pixel = mix(low, high, corner);
+    if (gl_InstanceID >= clip.x && gl_InstanceID < clip.y) {
+        pixel.y = clamp(pixel.y, float(clip.z), float(clip.w));
+    }
     tint = mix(top, bottom, corner.y);
     shapeEnds = ends;
     shapeForm = form;

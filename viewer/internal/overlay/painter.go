@@ -1,4 +1,4 @@
-// Package overlay draws legends, scales, axes, timings and text over a picture, with
+// Package overlay draws legends, scales, axes, timings, plots, text and the window's panel over a picture, with
 // one OpenGL draw call. Colours are premultiplied. A warm frame allocates nothing.
 package overlay
 
@@ -45,6 +45,9 @@ type Painter struct {
 	shapes        []shape
 	taken         []image.Rectangle
 	captionFloor  int // where the next caption ends
+	cornerEnd     int
+	clip          [4]int32 // the shapes from one index up to another show only between two heights
+	reserved      int      // shapes that plots may yet need
 	legendText    face
 	blocks        []block
 
@@ -103,6 +106,7 @@ func (p *Painter) Begin(width, height int, scale float32, background mgl32.Vec4)
 	p.body = face{&p.atlas.regular, p.px(textSize)}
 	p.strong = face{&p.atlas.bold, p.px(textSize)}
 	p.shapes, p.taken, p.captionFloor = p.shapes[:0], p.taken[:0], height-p.margin()
+	p.cornerEnd, p.clip, p.reserved = 0, [4]int32{}, 0
 }
 
 // px scales a length to whole pixels, which keeps edges sharp.
@@ -153,6 +157,7 @@ func (p *Painter) Draw() error {
 	gl.Enable(gl.BLEND)
 	gl.BlendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA)
 	gl.Uniform2f(0, float32(p.width), float32(p.height))
+	gl.Uniform4i(1, p.clip[0], p.clip[1], p.clip[2], p.clip[3])
 	gl.DrawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, int32(len(p.shapes)))
 	return nil
 }

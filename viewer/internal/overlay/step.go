@@ -20,6 +20,7 @@ func (p *Painter) Step(area image.Rectangle, step int64, time float64) {
 		}
 	}
 	if room.In(area) && p.claim(room) {
+		p.cornerEnd = max(p.cornerEnd, room.Max.Y)
 		p.fill(room, p.px(5), p.theme.veil)
 		p.write(p.body, label, room.Min.X+pad, room.Min.Y+room.Dy()/2, room.Dx(), p.theme.ink)
 	}

@@ -17,7 +17,7 @@ var (
 // Timing shows at the top left a frame's time, its parts, and what it ran on.
 func (p *Painter) Timing(t frametime.Split, device string) {
 	line, pad, inner, thickness := p.body.lineHeight(), p.px(10), p.px(216), p.px(6)
-	small := face{p.body.typeface, max(p.px(11), smallestText)}
+	small := p.smallText()
 	lines := p.wrap(small, device, inner, 4)
 	height := 2*pad + 3*line + thickness + pad + len(lines)*small.lineHeight()
 	room := rect(p.margin(), p.margin(), inner+2*pad, height)
@@ -25,6 +25,7 @@ func (p *Painter) Timing(t frametime.Split, device string) {
 		return
 	}
 	p.card(room, p.theme.card)
+	p.cornerEnd = room.Max.Y
 	left, y := room.Min.X+pad, room.Min.Y+pad*3/4
 	var text [32]byte
 	total := t.Total()
