@@ -105,6 +105,16 @@ func TestFirstProgramFollowsItsSlider(t *testing.T) {
 	}
 }
 
+func TestControlsProgramPlotsWhatItsStateSets(t *testing.T) {
+	folder := t.TempDir()
+	program := build(t, "controls.md", folder)
+	plain := picture(t, program, "-frames", "60")
+	other := picture(t, program, "-frames", "60", "-state", write(t, folder, "s.json", `{"version": 1, "parameters": {"Force": "steady"}}`))
+	if changed := maintest.Changed(plain, other); changed < 0.003 {
+		t.Errorf("of the picture, %.4f follows the choice", changed)
+	}
+}
+
 func TestEmbeddingCompiles(t *testing.T) { build(t, "embedding.md", t.TempDir()) }
 
 func TestOwnLayerFollowsItsProperty(t *testing.T) {

@@ -110,10 +110,10 @@ func TestBadDeclarations(t *testing.T) {
 		"above 0":           devicetest.Err(v.AddPlot(Plot{Name: "a", Max: 1, Log: true})),
 		"Span":              devicetest.Err(v.AddPlot(Plot{Name: "a", Span: math.NaN()})),
 		"one character":     v.OnKey("Ctrl+F", "Find", press),
-		"for the help":      v.OnKey("f", "", press),
+		"for the help":      v.OnKey("j", "", press),
 		"shows the help":    v.OverrideKey("h", "Heat", press),
 		"OverrideKey":       v.OnKey("S", "Stir", press),
-		"such as f j u 5":   v.OnKey("r", "Reset", press),
+		"such as j u 5":     v.OnKey("r", "Reset", press),
 	} {
 		refused(t, err, ErrOptions, want)
 	}
@@ -146,14 +146,14 @@ func TestControlsComeAndGo(t *testing.T) {
 
 func TestTheProgramsKeys(t *testing.T) {
 	v, s := openSolver(t, Options{})
-	check(t, v.OnKey("f", "Old", s.called("old")), v.OnKey("f", "Stir", s.called("f")), v.OnKey("Enter", "Go", s.called("Enter")),
+	check(t, v.OnKey("j", "Old", s.called("old")), v.OnKey("j", "Stir", s.called("j")), v.OnKey("Enter", "Go", s.called("Enter")),
 		v.OverrideKey("q", "Quench", s.called("q")), v.OverrideKey("r", "Restart", s.called("r")), v.OverrideKey("b", "Boil", s.called("b")))
-	for _, key := range []string{"f", "F", "Enter", "q", "b"} {
+	for _, key := range []string{"j", "J", "Enter", "q", "b"} {
 		check(t, v.press(key, true))
 	}
-	same(t, []any{s.calls, v.quit, v.shows(ColorBar)}, []any{[]string{"f", "Enter", "q", "b"}, false, false})
+	same(t, []any{s.calls, v.quit, v.shows(ColorBar)}, []any{[]string{"j", "Enter", "q", "b"}, false, false})
 	rows := v.helpRows()
-	same(t, rows[:2], [][2]string{{"f", "Stir"}, {"Enter", "Go"}})
+	same(t, rows[:2], [][2]string{{"j", "Stir"}, {"Enter", "Go"}})
 	if slices.Contains(rows, [2]string{"r", "Reset the camera"}) || !strings.Contains(fmt.Sprint(rows), "(not b here)") {
 		t.Errorf("the help has keys that were taken: %q", rows)
 	}

@@ -42,7 +42,7 @@ func TestThePanelInAWindow(t *testing.T) {
 		v.announced = true
 		addLines(v, "first", "second")
 		_, _, err := addBrick(v)
-		return cmp.Or(err, p.declare(v), v.OnKey("f", "Stir", func() error { p.gain = 1; return nil }))
+		return cmp.Or(err, p.declare(v), v.OnKey("j", "Stir", func() error { p.gain = 1; return nil }))
 	})
 	first := s.settle()
 	click := func(r image.Rectangle) string { return moveTo(middle(r)) + "click --window 0 1 " }
@@ -55,7 +55,7 @@ func TestThePanelInAWindow(t *testing.T) {
 	s.await(moveTo(track.Min)+"mousedown --window 0 1 "+moveTo(middle(track)), has("Gain", 5.0))
 	s.await(moveTo(image.Pt(600, 300))+"mouseup --window 0 1", has("Gain", 10.0))
 	s.await(keys("ctrl+z"), has("Gain", 0.0)) // the whole drag
-	s.await(keys("f"), has("Gain", 1.0))
+	s.await(keys("j"), has("Gain", 1.0))
 	s.await(click(place("Gain").Box)+keys("2 period 2 5 Return"), has("Gain", 2.25))
 	s.await(click(place("Gravity").Room), has("Gravity", true))
 	s.await(click(place("Label").Box)+keys("q space x z BackSpace Home r Return"), has("Label", "rq x")) // none is the viewer's

@@ -29,17 +29,17 @@ func TestTheProgramsControls(t *testing.T) {
 			}}),
 			p.AddText(viewer.Text{Name: "Note", Value: &note, ReadOnly: true}),
 			p.AddButton(viewer.Button{Name: markup, Press: call("!")}),
-			p.OnKey("f", markup, call("f")), p.OverrideKey("s", "Stir", call("s")))
+			p.OnKey("j", markup, call("j")), p.OverrideKey("s", "Stir", call("s")))
 	})
 	b := open(t, p.url, desktop)
 	b.click("__proto__", markup)
 	b.pick("Scheme", markup)
-	b.enter("Label", "fs run")
-	b.keys("fs")
-	p.until("all arrives", func() bool { return gravity && scheme == 1 && label == "fs run" && calls == "!fs" })
+	b.enter("Label", "js run")
+	b.keys("js")
+	p.until("all arrives", func() bool { return gravity && scheme == 1 && label == "js run" && calls == "!js" })
 	b.enter("Label", "bad")
 	b.shows("error", "Label: not that one")
-	b.reads("Label", "fs run")
+	b.reads("Label", "js run")
 	b.click("Undo")
 	p.until("the text is undone", func() bool { return label == "" })
 
@@ -57,7 +57,7 @@ func TestTheProgramsControls(t *testing.T) {
 	b.until(`document.querySelector(".chart path").getAttribute("d") === "M0 1000h0L1000 0"`)
 	b.click("Late", "In picture")
 	b.keys("\r")
-	p.until("late ones work", func() bool { return calls == "!fslateenter" })
+	p.until("late ones work", func() bool { return calls == "!jslateenter" })
 	b.sees("the plot's blue line", func(img *image.RGBA) bool {
 		for i := 0; i < len(img.Pix); i += 4 {
 			if int(img.Pix[i+2]) > int(img.Pix[i])+60 {
