@@ -4,6 +4,7 @@
 package live
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -22,6 +23,37 @@ type Options struct {
 	// Wait is for recording every frame. Publishing then returns only once all
 	// attached viewers have taken the frame, and the first waits for one to attach.
 	Wait bool
+
+	// Piece and Pieces make the publisher number Piece, from 0, of so many that share
+	// the name. Viewers show frames with the same Step from all as one.
+	Piece, Pieces int
+	// Block does so too, with or without those, for a box of a field.
+	Block Block
+}
+
+// Block is the part of a field that a publisher owns. Every volume, image and vector field
+// of its frames is that box, with Ghost more cells on every side. They are placed as the whole is.
+type Block struct {
+	Offset cudamem.Point // the index in the whole of the first cell that it owns
+	Whole  cudamem.Size
+	Ghost  int // none along an axis on which the whole has one cell
+}
+
+func (o *Options) piece() (wire.Piece, error) {
+	b := &o.Block
+	p := wire.Piece{Index: o.Piece, Count: o.Pieces}
+	if *b != (Block{}) {
+		p.Offset, p.Size, p.Whole = [3]int{b.Offset.X, b.Offset.Y, b.Offset.Z}, [3]int{1, 1, 1}, [3]int{b.Whole.W, b.Whole.H, cmp.Or(b.Whole.D, 1)}
+	}
+	for axis, whole := range p.Whole {
+		if whole > 1 {
+			p.Ghost[axis] = b.Ghost
+		}
+	}
+	if err := p.Check(); err != nil {
+		return p, invalid("%w", err)
+	}
+	return p, nil
 }
 
 // Publisher offers frames under one name. Any goroutine may call it.
@@ -32,21 +64,25 @@ type Publisher struct {
 
 	closing sync.Mutex // so that a second Close returns only when the first has given up the name
 
-	mu      sync.Mutex // held through each publication
-	message wire.Message
-	slots   slots
-	host    *core.Stream // for publishing with no stream
+	mu        sync.Mutex // held through each publication
+	draft     draft
+	encoded   []byte
+	lastStep  int64
+	slots     slots
+	constants constants
+	host      *core.Stream // for publishing with no stream
 }
 
 // New claims a name of 1 to 63 letters, digits and "_.-", with neither '.' nor '-' first.
 func New(name string, opts Options) (*Publisher, error) {
-	if err := wire.CheckName(name); err != nil {
+	piece, err := opts.piece()
+	if err = cmp.Or(wire.CheckName(name), err); err != nil {
 		return nil, fmt.Errorf("live: %w", err)
 	}
+	p := &Publisher{name: name, wait: opts.Wait}
 	// An odd stamp from a random start is not what new memory happens to hold.
-	p := &Publisher{name: name, wait: opts.Wait, message: wire.Message{Magic: wire.Magic, Version: wire.Version, Stamp: rand.Uint32() | 1}}
-	var err error
-	if p.server, err = serve(name, &p.message); err != nil {
+	p.draft.Piece, p.draft.Stamp = piece, rand.Uint32()|1
+	if p.server, err = serve(wire.Address{Name: name, Piece: piece.Key()}); err != nil {
 		return nil, p.failed(err)
 	}
 	p.slots.server = p.server
@@ -81,36 +117,44 @@ func (p *Publisher) publish(stream *core.Stream, frame *Frame) (err error) {
 	if p.server.isClosed() {
 		return fmt.Errorf("the publisher %w", cudamem.ErrClosed)
 	}
-	m := &p.message
-	var sources [wire.MaxArrays]core.Region
-	bytes, err := frame.describe(m, &sources)
-	if err != nil {
+	d := &p.draft
+	if err := d.describe(frame); err != nil {
 		return err
 	}
 	if stream == nil {
-		if stream, err = p.hostStream(sources[:m.Count]); err != nil {
+		if stream, err = p.hostStream(d.sources[:d.Count]); err != nil {
 			return err
 		}
 	}
-	s, err := p.slots.take(stream.Device(), bytes, p.wait)
+	if err := p.constants.bind(d, &p.slots, stream); err != nil {
+		return err
+	}
+	if p.encoded = d.Encode(p.encoded); len(p.encoded) > wire.MaxFrame {
+		return invalid("the titles, units and styles make a message of %d bytes, and the most is %d", len(p.encoded), wire.MaxFrame)
+	}
+	s, err := p.slots.take(stream.Device(), d.bytes, p.wait)
 	if err != nil {
 		return err
 	}
-	if m.Sequence++; s == nil { // a recording then counts the skipped frame as missed
+	if d.Sequence > 0 && d.Step <= p.lastStep && d.Piece != (wire.Piece{}) {
+		d.Piece.Lap++
+	}
+	if d.Sequence, p.lastStep = d.Sequence+1, d.Step; s == nil { // a recording then counts the skipped frame as missed
 		return nil
 	}
-	m.Stamp += 2
-	m.Slot, m.Oldest, m.Size, m.Card = s.number, p.slots.oldest, s.memory.Len(), wire.CardOf(stream.Device().Properties())
-	if err := s.fill(stream, m, &sources); err != nil {
+	d.Stamp += 2
+	d.Slot, d.Oldest, d.Size, d.Card = s.number, p.slots.oldest, s.memory.Len(), wire.CardOf(stream.Device().Properties())
+	if err := s.fill(stream, d); err != nil {
 		return err
 	}
-	p.server.offer(m, s, p.wait)
-	return nil
+	p.encoded, p.constants.fds[0] = d.Encode(p.encoded), s.fd
+	p.server.offer(&d.Message, p.encoded, p.constants.fds, s, p.wait)
+	return p.constants.sweep(false)
 }
 
-func (p *Publisher) hostStream(sources []core.Region) (*core.Stream, error) {
-	for _, source := range sources {
-		if source.Device() != nil {
+func (p *Publisher) hostStream(sources []source) (*core.Stream, error) {
+	for i := range sources {
+		if sources[i].Device() != nil {
 			return nil, fmt.Errorf("%w: only Go memory can be published with a nil stream", cudamem.ErrInvalid)
 		}
 	}
@@ -138,7 +182,8 @@ func (p *Publisher) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.slots.finish()
-	return p.failed(errors.Join(p.server.close(), p.slots.keep(nil), p.host.Device().Close()))
+	p.constants.finish()
+	return p.failed(errors.Join(p.server.close(), p.slots.keep(nil), p.constants.sweep(true), p.host.Device().Close()))
 }
 
 func (p *Publisher) failed(err error) error {

@@ -2,6 +2,7 @@ package live
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -15,29 +16,40 @@ import (
 type viewer struct {
 	socket           wire.Socket
 	attached, asking bool
-	sent             uint64   // the sequence number of its last frame
-	held             []uint64 // slots
+	sent             uint64    // the sequence number of its last frame
+	held             []uint64  // slots
+	from             wire.Mark // it wants no frame before this
+
+	watching bool   // for news of the controls
+	told     uint64 // their revision in its last message
 }
 
 // server answers viewers in the background. It never touches the device.
 type server struct {
-	name     string
+	address  wire.Address
 	folder   wire.Folder
 	listener wire.Socket
 	stop     int // an eventfd
 	running  sync.WaitGroup
 
-	mu      sync.Mutex
-	changed sync.Cond
-	viewers []*viewer
-	message wire.Message
-	newest  *slot // nil while there is no frame to offer
-	watched bool  // a viewer has taken a frame
-	closed  bool
+	mu       sync.Mutex
+	changed  sync.Cond
+	viewers  []*viewer
+	message  []byte // of the newest frame, without the controls
+	fds      []int
+	sequence uint64
+	mark     wire.Mark
+	newest   *slot // nil while there is no frame to offer
+	watched  bool  // a viewer has taken a frame
+	closed   bool
+
+	controls    []wire.Control
+	pressesSeen [wire.MaxControls]float64
+	revision    uint64
 }
 
-func serve(name string, greeting *wire.Message) (s *server, err error) {
-	s = &server{name: name, message: *greeting}
+func serve(address wire.Address) (s *server, err error) {
+	s = &server{address: address, message: new(wire.Message).Encode(nil)}
 	s.changed.L = &s.mu
 	if s.folder, err = wire.OpenFolder(); err != nil {
 		return nil, err
@@ -45,7 +57,7 @@ func serve(name string, greeting *wire.Message) (s *server, err error) {
 	if s.stop, err = unix.Eventfd(0, unix.EFD_CLOEXEC); err != nil {
 		return nil, errors.Join(err, s.folder.Close())
 	}
-	if s.listener, err = s.folder.Listen(name); err != nil {
+	if s.listener, err = s.folder.Listen(address); err != nil {
 		return nil, errors.Join(err, s.folder.Close(), unix.Close(s.stop))
 	}
 	s.running.Go(s.run)
@@ -82,12 +94,36 @@ func (s *server) accept() error {
 	if err != nil {
 		return err
 	}
-	if len(s.viewers) == wire.MaxViewers || socket.Send(&s.message, wire.NoSlot) != nil {
+	if len(s.viewers) == wire.MaxViewers {
 		socket.Close()
-	} else {
-		s.viewers = append(s.viewers, &viewer{socket: socket})
+		return nil
 	}
+	v := &viewer{socket: socket}
+	s.viewers = append(s.viewers, v)
+	s.send(v, nil)
 	return nil
+}
+
+func (s *server) send(v *viewer, fds []int) {
+	whole := wire.AppendControls(s.message, s.controls)
+	s.message, v.told = whole[:len(s.message)], s.revision
+	if v.socket.Send(whole, fds...) != nil {
+		_ = unix.Shutdown(int(v.socket), unix.SHUT_RDWR) // which run then finds
+	}
+}
+
+func (s *server) announceControls() {
+	s.revision++
+	for _, v := range s.viewers {
+		s.notify(v)
+	}
+}
+
+func (s *server) notify(v *viewer) {
+	if v.watching && v.told != s.revision {
+		v.watching = false
+		s.send(v, nil)
+	}
 }
 
 // hear handles a viewer's next request, and reports whether the viewer is still there.
@@ -97,22 +133,37 @@ func (s *server) hear(v *viewer) bool {
 	case err != nil:
 		v.socket.Close()
 		return false
-	case request == wire.Next:
-		v.attached, v.asking = true, true
+	case request == wire.Next():
+		v.attached, v.asking, v.from = true, true, wire.Mark{Step: math.MinInt64}
 		s.answer(v)
-	default:
-		v.held, s.watched = slices.DeleteFunc(v.held, func(number uint64) bool { return number == request }), true
+	case request.Verb == wire.From:
+		if v.attached, v.asking, v.from = true, true, request.Mark(); s.newest != nil && !slices.Contains(v.held, s.newest.number) {
+			v.sent = 0
+		}
+		s.answer(v)
+	case request.Verb == wire.Watch:
+		v.watching = true
+		s.notify(v)
+	case request.Verb == wire.Set:
+		if request.Number < uint64(len(s.controls)) {
+			s.controls[request.Number].Set(request.Value())
+			s.announceControls()
+		}
+	case request.Verb == wire.Plain:
+		v.held, s.watched = slices.DeleteFunc(v.held, func(number uint64) bool { return number == request.Number }), true
 	}
 	return true
 }
 
+// lacks reports whether a viewer wants the newest frame, and has not been sent it.
+func (s *server) lacks(v *viewer) bool {
+	return v.attached && v.sent != s.sequence && s.mark.Compare(v.from) >= 0
+}
+
 func (s *server) answer(v *viewer) {
-	if !v.asking || s.newest == nil || v.sent == s.message.Sequence {
-		return
-	}
-	v.asking, v.sent, v.held = false, s.message.Sequence, append(v.held, s.newest.number)
-	if v.socket.Send(&s.message, s.newest.fd) != nil {
-		_ = unix.Shutdown(int(v.socket), unix.SHUT_RDWR) // which run then finds
+	if v.asking && s.newest != nil && s.lacks(v) {
+		v.asking, v.sent, v.held = false, s.sequence, append(v.held, s.newest.number)
+		s.send(v, s.fds)
 	}
 }
 
@@ -138,15 +189,15 @@ func (s *server) withdraw() {
 }
 
 // offer makes a frame the newest.
-func (s *server) offer(m *wire.Message, slot *slot, wait bool) {
+func (s *server) offer(m *wire.Message, encoded []byte, fds []int, slot *slot, wait bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.message, s.newest = *m, slot
+	s.message, s.fds = append(s.message[:0], encoded...), append(s.fds[:0], fds...)
+	s.sequence, s.mark, s.newest = m.Sequence, m.Mark(), slot
 	for _, v := range s.viewers {
 		s.answer(v)
 	}
-	behind := func(v *viewer) bool { return v.attached && v.sent != m.Sequence }
-	for wait && !s.closed && (!s.watched || s.isHeld(slot) || slices.ContainsFunc(s.viewers, behind)) {
+	for wait && !s.closed && (!s.watched || s.isHeld(slot) || slices.ContainsFunc(s.viewers, s.lacks)) {
 		s.changed.Wait()
 	}
 }
@@ -169,14 +220,17 @@ func (s *server) refuse() (first bool) {
 func (s *server) close() error {
 	_, err := unix.Write(s.stop, []byte{1, 7: 0})
 	s.running.Wait()
-	err = errors.Join(err, s.folder.Remove(s.name), s.folder.Close(), unix.Close(s.stop))
+	err = errors.Join(err, s.folder.Remove(s.address), s.folder.Close(), unix.Close(s.stop))
 	s.listener.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for _, v := range s.viewers {
 		if v.attached || s.hear(v) { // its first request may be unread
-			v.asking = v.attached
+			v.asking, v.from = true, wire.Mark{Step: math.MinInt64}
 			s.answer(v)
 			v.socket.Close()
 		}
 	}
+	s.viewers = nil
 	return err
 }

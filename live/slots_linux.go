@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
-	"github.com/go-cugl/cugl/internal/wire"
 )
 
 const (
@@ -62,7 +61,15 @@ func (ss *slots) take(d *core.Device, bytes int, must bool) (*slot, error) {
 	return s, err
 }
 
-func (ss *slots) add(d *core.Device, size int) (_ *slot, err error) {
+func (ss *slots) add(d *core.Device, size int) (*slot, error) {
+	s, err := ss.make(d, size)
+	if err == nil {
+		ss.all = append(ss.all, s)
+	}
+	return s, err
+}
+
+func (ss *slots) make(d *core.Device, size int) (_ *slot, err error) {
 	s := &slot{number: ss.made + 1}
 	if s.memory, s.fd, err = d.AllocateShared(size); err != nil {
 		return nil, err
@@ -71,7 +78,7 @@ func (ss *slots) add(d *core.Device, size int) (_ *slot, err error) {
 	if s.written, err = d.NewEvent(false); err != nil {
 		return nil, errors.Join(err, s.close())
 	}
-	ss.made, ss.all = s.number, append(ss.all, s)
+	ss.made = s.number
 	return s, nil
 }
 
@@ -89,25 +96,46 @@ func (ss *slots) keep(one *slot) (err error) {
 // finish waits for the snapshots that are still queued.
 func (ss *slots) finish() {
 	for _, s := range ss.all {
-		_ = s.written.Sync() // a device that is closed or lost has no more to do
+		s.finish()
 	}
 }
+
+func (s *slot) finish() { _ = s.written.Sync() } // a device that is closed or lost has no more to do
 
 func (s *slot) close() error {
 	return errors.Join(s.memory.Close(), s.written.Close(), syscall.Close(s.fd))
 }
 
-// fill queues the copies, and then the stamp that tells viewers that they are done.
-func (s *slot) fill(stream *core.Stream, m *wire.Message, sources *[wire.MaxArrays]core.Region) error {
+// fill queues the copies of the arrays that are not constant, and then the stamp.
+func (s *slot) fill(stream *core.Stream, d *draft) error {
 	err := stream.Wait(s.written) // the last frame here may be on another stream
-	for i := 0; i < int(m.Count) && err == nil; i++ {
-		if source, at := sources[i], m.All[i].Offset; source.Len() > 0 {
-			e := source.Element()
-			err = stream.Copy(s.memory.Slice(at, at+source.Len()*e.Size).Reinterpret(e), source)
+	for i := 0; i < int(d.Count) && err == nil; i++ {
+		if !d.sources[i].constant {
+			err = s.put(stream, d.All[i].Offset, &d.sources[i])
 		}
 	}
+	return s.seal(stream, d.Stamp, err)
+}
+
+func (s *slot) put(stream *core.Stream, at int, from *source) error {
+	if from.Len() == 0 {
+		return nil
+	}
+	to := s.memory.Slice(at, at+from.bytes()).Reinterpret(from.Element())
+	if !from.realFirst {
+		return stream.Copy(to, from.Region)
+	}
+	w, xyz := core.ElementFor[float32](), core.ElementFor[[3]float32]()
+	if from.Element().Scalar.Size() != w.Size {
+		w, xyz = core.ElementFor[float64](), core.ElementFor[[3]float64]()
+	}
+	return errors.Join(stream.Copy(to.Field(xyz, 0), from.Field(xyz, w.Size)), stream.Copy(to.Field(w, xyz.Size), from.Field(w, 0)))
+}
+
+// seal queues the stamp that tells viewers that the copies are done, unless they have failed.
+func (s *slot) seal(stream *core.Stream, stamp uint32, err error) error {
 	if err == nil {
-		err = cudamem.View[uint32](s.memory.Slice(0, 4).Reinterpret(core.ElementFor[uint32]())).Fill((*cudamem.Stream)(stream), m.Stamp)
+		err = cudamem.View[uint32](s.memory.Slice(0, 4).Reinterpret(core.ElementFor[uint32]())).Fill((*cudamem.Stream)(stream), stamp)
 	}
 	return errors.Join(err, stream.Record(s.written))
 }

@@ -7,20 +7,19 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/go-cugl/cugl/internal/wire"
 )
 
-// Publication is a name and its newest frame.
+// Publication is a name, or one of its pieces, and its newest frame.
 type Publication struct {
-	Name   string
-	PID    int
-	Newest wire.Message
-	Err    error // why there is no description
+	wire.Address
+	PID      int
+	Newest   wire.Message
+	Controls []wire.Control
+	Err      error // why there is no description
 }
 
-// List gives what is published, in order of name, and removes dead producers'
+// List gives what is published, in order of name, with an entry for each piece. It removes dead producers'
 // sockets. It waits so long for those that are slow to answer.
 func List(patience time.Duration) ([]Publication, error) {
 	folder, err := wire.OpenFolder()
@@ -28,12 +27,17 @@ func List(patience time.Duration) ([]Publication, error) {
 		return nil, err
 	}
 	names, err := folder.Names()
-	all := make([]Publication, len(names))
+	var all []Publication
+	for _, name := range names {
+		pieces, listErr := folder.Pieces(name)
+		for _, address := range append(pieces, wire.Address{Name: name}) {
+			all = append(all, Publication{Address: address})
+		}
+		err = errors.Join(err, listErr)
+	}
 	var asking sync.WaitGroup
-	for i, name := range names {
-		p := &all[i]
-		p.Name = name
-		asking.Go(func() { p.inquire(folder, patience) })
+	for i := range all {
+		asking.Go(func() { all[i].inquire(folder, patience) })
 	}
 	asking.Wait()
 	return slices.DeleteFunc(all, func(p Publication) bool { return errors.Is(p.Err, wire.ErrAbsent) }), errors.Join(err, folder.Close())
@@ -43,8 +47,8 @@ func List(patience time.Duration) ([]Publication, error) {
 func (p *Publication) inquire(folder wire.Folder, patience time.Duration) {
 	for range refusalsWhenFull {
 		var socket wire.Socket
-		if socket, p.PID, p.Err = folder.Dial(p.Name); p.Err == nil {
-			p.Err = greeting(socket, &p.Newest, time.Now().Add(patience))
+		if socket, p.PID, p.Err = folder.Dial(p.Address); p.Err == nil {
+			p.Err = p.greeting(socket, time.Now().Add(patience))
 			socket.Close()
 		}
 		if errors.Is(p.Err, wire.ErrNothing) {
@@ -57,11 +61,13 @@ func (p *Publication) inquire(folder wire.Folder, patience time.Duration) {
 	p.Err = errors.New(Full.String())
 }
 
-func greeting(socket wire.Socket, m *wire.Message, deadline time.Time) error {
+func (p *Publication) greeting(socket wire.Socket, deadline time.Time) error {
+	var in wire.Inbox
 	for {
-		fd, err := socket.Receive(m)
-		if fd != wire.NoSlot {
-			return unix.Close(fd)
+		err := socket.Receive(&in)
+		if err == nil {
+			p.Newest, p.Controls = in.Message, in.Controls
+			return in.CloseDescriptors()
 		}
 		if !errors.Is(err, wire.ErrNothing) || time.Now().After(deadline) {
 			return err

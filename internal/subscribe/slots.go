@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/go-cugl/cugl/internal/core"
@@ -14,45 +15,61 @@ import (
 
 // slot is a producer's memory, mapped on the device that has it.
 type slot struct {
-	number uint64
-	card   wire.Card
+	wire.Slot
 	memory core.Region
+
+	// These are for a constant array's.
+	revision uint64
+	whole    bool
+	copied   core.Region // on the subscriber's device, if the memory is on another
 }
 
-// slots keeps the mappings, which are dear to make.
+func (s *slot) close() error { return errors.Join(s.memory.Close(), s.copied.Close()) }
+
+// revisions numbers the constant arrays of all producers.
+var revisions atomic.Uint64
+
+// devices are the viewer's own, through its stream, and the others that producers use.
+type devices struct {
+	stream *core.Stream
+	others map[wire.Card]*core.Device
+}
+
+// slots keeps one producer's mappings, which are dear to make.
 type slots struct {
-	stream  *core.Stream
+	*devices
 	mapped  []*slot
-	others  map[wire.Card]*core.Device
-	staging core.Region // for frames from those
+	staging core.Region // for frames from other devices
 	stamp   [1]uint32
 }
 
-func (ss *slots) open(m *wire.Message, fd int) (*slot, error) {
-	if i := slices.IndexFunc(ss.mapped, func(s *slot) bool { return s.number == m.Slot }); i >= 0 {
-		if s := ss.mapped[i]; s.card != m.Card || s.memory.Len() != m.Size {
-			return nil, fmt.Errorf("%w: slot %d has changed its size or device", wire.ErrProtocol, m.Slot)
+func (ss *slots) open(described wire.Slot, fd int, constant bool) (*slot, error) {
+	if i := slices.IndexFunc(ss.mapped, func(s *slot) bool { return s.Number == described.Number }); i >= 0 {
+		if s := ss.mapped[i]; s.Card != described.Card || s.Size != described.Size || constant != (s.revision > 0) {
+			return nil, fmt.Errorf("%w: slot %d has changed its size or device", wire.ErrProtocol, s.Number)
 		}
 		return ss.mapped[i], nil
 	}
-	d, err := ss.deviceAt(m.Card)
+	d, err := ss.at(described.Card)
 	if err != nil {
 		return nil, err
 	}
-	memory, err := d.OpenShared(fd, m.Size)
-	if err != nil {
-		return nil, fmt.Errorf("cannot map the producer's %d bytes: %w", m.Size, err)
+	s := &slot{Slot: described}
+	if s.memory, err = d.OpenShared(fd, s.Size); err != nil {
+		return nil, fmt.Errorf("cannot map the producer's %d bytes: %w", s.Size, err)
 	}
-	s := &slot{m.Slot, m.Card, memory}
+	if constant {
+		s.revision = revisions.Add(1)
+	}
 	ss.mapped = append(ss.mapped, s)
 	return s, nil
 }
 
-func (ss *slots) deviceAt(card wire.Card) (d *core.Device, err error) {
-	if own := ss.stream.Device(); card.Is(own.Properties()) {
+func (ds *devices) at(card wire.Card) (d *core.Device, err error) {
+	if own := ds.stream.Device(); card.Is(own.Properties()) {
 		return own, nil
 	}
-	if d = ss.others[card]; d != nil {
+	if d = ds.others[card]; d != nil {
 		return d, nil
 	}
 	choice := core.Choice{CPU: true}
@@ -64,11 +81,18 @@ func (ss *slots) deviceAt(card wire.Card) (d *core.Device, err error) {
 	if d, err = choice.Open(0, false); err != nil {
 		return nil, err
 	}
-	if ss.others == nil {
-		ss.others = map[wire.Card]*core.Device{}
+	if ds.others == nil {
+		ds.others = map[wire.Card]*core.Device{}
 	}
-	ss.others[card] = d
+	ds.others[card] = d
 	return d, nil
+}
+
+func (ds *devices) close() (err error) {
+	for _, d := range ds.others {
+		err = errors.Join(err, d.Close())
+	}
+	return err
 }
 
 func findCard(wanted wire.Card) (core.Choice, error) {
@@ -84,57 +108,74 @@ func findCard(wanted wire.Card) (core.Choice, error) {
 	return core.Choice{}, fmt.Errorf("%w: CUDA_VISIBLE_DEVICES or a container hides it", driver.ErrNoCUDA)
 }
 
-// whole reports whether the producer's stream has written the frame's stamp.
-func (ss *slots) whole(f *Frame) (bool, error) {
-	helper, err := f.slot.memory.Device().Helper()
-	if err == nil {
-		err = helper.Copy(core.HostRegion(unsafe.Pointer(&ss.stamp), len(ss.stamp), core.ElementFor[uint32]()), f.slot.memory.Slice(0, 4).Reinterpret(core.ElementFor[uint32]()))
+// whole reports whether the producer's streams have written all of a frame's stamps.
+func (ss *slots) whole(f *Frame) (whole bool, err error) {
+	for _, s := range f.constants[:f.Count] {
+		if s != nil && !s.whole {
+			if s.whole, err = ss.stamped(s, s.Stamp); !s.whole {
+				return false, err
+			}
+		}
 	}
-	return err == nil && ss.stamp[0] == f.Stamp, err
+	return ss.stamped(f.slot, f.Stamp)
 }
 
-// fetch gives a frame's memory on the stream's device, by a copy if it is on another.
-func (ss *slots) fetch(f *Frame) (_ core.Region, err error) {
-	own, home := ss.stream.Device(), f.slot.memory.Device()
-	if home == own {
-		return f.slot.memory, nil
+func (ss *slots) stamped(s *slot, stamp uint32) (bool, error) {
+	helper, err := s.memory.Device().Helper()
+	if err == nil {
+		err = helper.Copy(core.HostRegion(unsafe.Pointer(&ss.stamp), len(ss.stamp), core.ElementFor[uint32]()), s.memory.Slice(0, 4).Reinterpret(core.ElementFor[uint32]()))
 	}
-	used := wire.Alignment
-	for i := range f.Arrays() {
-		used = max(used, f.All[i].End())
-	}
-	if ss.staging.Len() != f.Size {
-		if err := ss.staging.Close(); err != nil {
-			return core.Region{}, err
+	return err == nil && ss.stamp[0] == stamp, err
+}
+
+// fetch gives a frame its memory on the stream's device, by copies of what is on another.
+func (ss *slots) fetch(f *Frame) error {
+	own, used := ss.stream.Device(), wire.Alignment
+	for i, s := range f.constants[:f.Count] {
+		if s == nil {
+			used = max(used, f.All[i].End())
+		} else if s.memory.Device() != own && s.copied.Len() == 0 {
+			if err := ss.copyHere(&s.copied, s, s.Size); err != nil {
+				return err
+			}
 		}
-		if ss.staging, err = own.Allocate(core.ElementFor[byte](), [3]int{f.Size}, false); err != nil {
-			return core.Region{}, err
+	}
+	if f.Memory = f.slot.memory; f.Memory.Device() == own {
+		return nil
+	}
+	err := ss.copyHere(&ss.staging, f.slot, used)
+	f.Memory = ss.staging
+	return err
+}
+
+func (ss *slots) copyHere(to *core.Region, from *slot, bytes int) (err error) {
+	own := ss.stream.Device()
+	if to.Len() != from.Size {
+		if err := to.Close(); err != nil {
+			return err
+		}
+		if *to, err = own.Allocate(core.ElementFor[byte](), [3]int{from.Size}, false); err != nil {
+			return err
 		}
 	}
 	// A card's stream does the copy. The subscriber's is idle, since it has released the last frame.
 	stream := ss.stream
 	if !own.Properties().CUDA {
-		if stream, err = home.Helper(); err != nil {
-			return core.Region{}, err
+		if stream, err = from.memory.Device().Helper(); err != nil {
+			return err
 		}
 	}
-	return ss.staging, stream.Copy(ss.staging.Slice(0, used).AsHost(), f.slot.memory.Slice(0, used).AsHost())
+	return stream.Copy(to.Slice(0, bytes).AsHost(), from.memory.Slice(0, bytes).AsHost())
 }
 
-func (ss *slots) dropBefore(number uint64) (err error) {
+// drop closes the mappings that are of no more use.
+func (ss *slots) drop(useless func(*slot) bool) (err error) {
 	ss.mapped = slices.DeleteFunc(ss.mapped, func(s *slot) bool {
-		if s.number < number {
-			err = errors.Join(err, s.memory.Close())
+		if !useless(s) {
+			return false
 		}
-		return s.number < number
+		err = errors.Join(err, s.close())
+		return true
 	})
-	return err
-}
-
-func (ss *slots) close() error {
-	err := ss.staging.Close()
-	for _, d := range ss.others {
-		err = errors.Join(err, d.Close())
-	}
 	return err
 }

@@ -32,22 +32,42 @@ const (
 // Frame is a whole frame, which stays as it is until it is released.
 type Frame struct {
 	wire.Message
-	// Memory is the slot's bytes, on the subscriber's device.
+	// Memory is the bytes of the frame's slot, on the subscriber's device. See [Frame.Source].
 	Memory core.Region
 
-	slot    *slot
-	arrived time.Time
-	whole   bool
+	slot      *slot
+	constants [wire.MaxArrays]*slot // by array
+	arrived   time.Time
+	whole     bool
 }
+
+// Source is the memory, on the subscriber's device, that one of the frame's arrays has
+// its Offset in. The revision is 0 unless the array is constant. It then stays the
+// same for as long as the contents do, and no other contents in this process have it.
+func (f *Frame) Source(a *wire.Array) (memory core.Region, revision uint64) {
+	for _, s := range f.constants[:f.Count] {
+		switch {
+		case s == nil || s.Number != a.Own.Number:
+		case s.copied.Len() > 0:
+			return s.copied, s.revision
+		default:
+			return s.memory, s.revision
+		}
+	}
+	return f.Memory, 0
+}
+
+func (f *Frame) uses(s *slot) bool { return f.slot == s || slices.Contains(f.constants[:f.Count], s) }
 
 // Subscriber follows one name through the lives of its producers. It is for one goroutine.
 type Subscriber struct {
-	name  string
-	slots slots
+	address wire.Address
+	slots   slots
 
 	socket          wire.Socket
 	connected, gone bool
 	greeted, asking bool
+	watching        bool // for news of the controls
 	dialled         time.Time
 	contact         contact
 
@@ -59,7 +79,7 @@ type Subscriber struct {
 	pending []Frame       // oldest first
 	latency time.Duration // from the last frame's arrival until it was whole
 	current Frame         // its slot is nil once it is released
-	inbox   wire.Message
+	inbox   wire.Inbox
 }
 
 // New needs no producer yet. Frames are read on the stream.
@@ -67,7 +87,7 @@ func New(name string, stream *core.Stream) (*Subscriber, error) {
 	if err := wire.CheckName(name); err != nil {
 		return nil, err
 	}
-	return &Subscriber{name: name, slots: slots{stream: stream}}, nil
+	return &Subscriber{address: wire.Address{Name: name}, slots: slots{devices: &devices{stream: stream}}}, nil
 }
 
 // Glance makes the subscriber take one frame and never release it, but only hang
@@ -102,7 +122,7 @@ func (s *Subscriber) Next() (*Frame, error) {
 	switch {
 	case err != nil:
 	case found:
-		s.current.Memory, err = s.slots.fetch(&s.current)
+		err = s.slots.fetch(&s.current)
 	case s.gone: // what is not whole by now never will be
 		err = s.hangUp()
 	default:
@@ -127,7 +147,7 @@ func (s *Subscriber) Rest() error {
 	case s.gone && (!found || !errors.Is(s.inquire().Err, wire.ErrAbsent)): // a last frame stays until there is a successor
 		err = s.hangUp()
 	case found:
-		err = s.slots.dropBefore(s.pending[0].Oldest)
+		err = s.tidy(&s.pending[0])
 		fallthrough
 	default:
 		s.ask()
@@ -143,7 +163,7 @@ func (s *Subscriber) Listen() error { return s.failed(s.receive()) }
 func (s *Subscriber) Skim() error {
 	found, err := s.refresh()
 	if err == nil && found {
-		err = s.slots.dropBefore(s.pending[0].Oldest)
+		err = s.tidy(&s.pending[0])
 	}
 	if len(s.pending) < 2 {
 		s.ask()
@@ -159,12 +179,12 @@ func (s *Subscriber) failed(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", s.name, err)
+	return fmt.Errorf("%s: %w", s.address.Name, err)
 }
 
 // inquire asks whoever has the name now, on a connection of its own.
 func (s *Subscriber) inquire() Publication {
-	p := Publication{Name: s.name}
+	p := Publication{Address: s.address}
 	folder, err := wire.OpenFolder()
 	if p.Err = err; err == nil {
 		p.inquire(folder, inquiryPatience)
@@ -192,10 +212,22 @@ func (s *Subscriber) Release() error {
 	if s.glancing {
 		return errors.Join(err, s.hangUp())
 	}
-	s.request(s.current.Slot)
+	s.request(wire.Release(s.current.Slot))
 	s.current.slot = nil
 	s.ask()
-	return errors.Join(err, s.slots.dropBefore(s.current.Oldest))
+	return errors.Join(err, s.tidy(&s.current))
+}
+
+// tidy drops the mappings that neither a frame nor any after it can need.
+func (s *Subscriber) tidy(from *Frame) error {
+	return s.slots.drop(func(m *slot) bool {
+		for i := range s.pending {
+			if s.pending[i].uses(m) {
+				return false
+			}
+		}
+		return !from.uses(m) && (m.revision > 0 || m.Number < from.Oldest)
+	})
 }
 
 // Wait returns when Next may have something new, which is soon in any case.
@@ -221,7 +253,7 @@ func (s *Subscriber) dial() (err error) {
 	}
 	defer func() { err = errors.Join(err, folder.Close()) }()
 	var pid int
-	s.socket, pid, err = folder.Dial(s.name)
+	s.socket, pid, err = folder.Dial(s.address)
 	s.contact.dialled(pid, err)
 	if s.connected = err == nil; errors.Is(err, wire.ErrAbsent) || errors.Is(err, wire.ErrNothing) {
 		return nil
@@ -230,10 +262,10 @@ func (s *Subscriber) dial() (err error) {
 }
 
 // request ignores failure, since receiving finds that the producer has gone.
-func (s *Subscriber) request(request uint64) { _ = s.socket.Request(request) }
+func (s *Subscriber) request(request wire.Request) { _ = s.socket.Request(request) }
 
 func (s *Subscriber) ask() {
-	if !s.greeted || s.asking {
+	if !s.greeted || s.asking || s.address.Piece != "" { // Pieces asks by step
 		return
 	}
 	if n := len(s.pending); n > 0 {
@@ -244,13 +276,12 @@ func (s *Subscriber) ask() {
 		}
 	}
 	s.asking = true
-	s.request(wire.Next)
+	s.request(wire.Next())
 }
 
 func (s *Subscriber) receive() error {
 	for s.connected && !s.gone {
-		fd, err := s.socket.Receive(&s.inbox)
-		switch {
+		switch err := s.socket.Receive(&s.inbox); {
 		case errors.Is(err, wire.ErrNothing):
 			return nil
 		case errors.Is(err, io.EOF):
@@ -258,26 +289,39 @@ func (s *Subscriber) receive() error {
 			s.contact.hungUp(s.greeted)
 		case err != nil:
 			return err
-		case fd == wire.NoSlot && s.greeted:
-			return fmt.Errorf("%w: a frame came without its memory", wire.ErrProtocol)
-		case fd == wire.NoSlot:
-			s.greeted = true
-			s.contact.greeted()
-		default:
+		case len(s.inbox.Descriptors) > 0:
 			s.contact.heard()
-			if err := errors.Join(s.admit(fd), unix.Close(fd)); err != nil {
+			if err := errors.Join(s.admit(), s.inbox.CloseDescriptors()); err != nil {
 				return err
 			}
+		case !s.greeted:
+			s.greeted = true
+			s.contact.greeted()
+		case s.watching:
+			s.watching = false
+		default:
+			return fmt.Errorf("%w: a frame came without its memory", wire.ErrProtocol)
+		}
+		if !s.watching && !s.gone && len(s.inbox.Controls) > 0 {
+			s.watching = true
+			s.request(wire.Request{Verb: wire.Watch})
 		}
 	}
 	return nil
 }
 
-func (s *Subscriber) admit(fd int) error {
+func (s *Subscriber) admit() (err error) {
 	if s.inbox.Count == 0 || len(s.pending) > maxPending {
 		return fmt.Errorf("%w: a frame is empty, or was not asked for", wire.ErrProtocol)
 	}
-	slot, err := s.slots.open(&s.inbox, fd)
+	f, fds := Frame{Message: s.inbox.Message, arrived: time.Now()}, s.inbox.Descriptors
+	f.slot, err = s.slots.open(f.FrameSlot(), fds[0], false)
+	for i := 0; i < int(f.Count) && err == nil; i++ {
+		if a := &f.All[i]; a.IsConstant() {
+			fds = fds[1:]
+			f.constants[i], err = s.slots.open(a.Own, fds[0], true)
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -285,7 +329,7 @@ func (s *Subscriber) admit(fd int) error {
 		s.overtaken++
 	}
 	s.asking, s.newest = false, s.inbox.Sequence
-	s.pending = append(s.pending, Frame{Message: s.inbox, slot: slot, arrived: time.Now()})
+	s.pending = append(s.pending, f)
 	return nil
 }
 
@@ -314,7 +358,7 @@ func (s *Subscriber) refresh() (found bool, err error) {
 // skip releases the oldest frames that are pending.
 func (s *Subscriber) skip(frames int) {
 	for i := range frames {
-		s.request(s.pending[i].Slot)
+		s.request(wire.Release(s.pending[i].Slot))
 	}
 	s.pending = slices.Delete(s.pending, 0, frames)
 }
@@ -323,15 +367,17 @@ func (s *Subscriber) hangUp() error {
 	if s.connected {
 		s.socket.Close()
 	}
-	s.connected, s.gone, s.greeted, s.asking = false, false, false, false
+	s.connected, s.gone, s.greeted, s.asking, s.watching = false, false, false, false, false
 	s.pending, s.current.slot, s.floor, s.newest = s.pending[:0], nil, 0, 0
-	return s.slots.dropBefore(^uint64(0))
+	return s.slots.drop(func(*slot) bool { return true })
 }
 
 // Close lets go of the producer and its memory. It hangs up without releasing a frame.
-func (s *Subscriber) Close() (err error) {
+func (s *Subscriber) Close() error { return errors.Join(s.leave(), s.slots.close()) }
+
+func (s *Subscriber) leave() (err error) {
 	if s.current.slot != nil {
 		err = s.slots.stream.Sync()
 	}
-	return errors.Join(err, s.hangUp(), s.slots.close())
+	return errors.Join(err, s.hangUp(), s.slots.staging.Close())
 }

@@ -4,19 +4,26 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"regexp"
-	"unsafe"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/go-cugl/cugl/internal/driver"
 )
 
 const (
-	Version   = 1
-	MaxArrays = 16
-	MaxRank   = 4
+	// Version is the newest. A message that needs nothing of it goes as version 1.
+	Version     = 2
+	MaxArrays   = 64 // layers and their parts
+	MaxRank     = 4
+	MaxNumbers  = 32
+	MaxControls = 64
+	// MaxFrame is the most bytes of a message without its controls.
+	MaxFrame = 48 << 10
 
 	// MaxViewers is how many connections a publisher takes.
 	MaxViewers = 16
@@ -24,10 +31,9 @@ const (
 	// Alignment is that of each array's span in a slot. The stamp lies before the first.
 	Alignment = 512
 
-	// Next is the request for a frame. Any other request releases the slot of that number.
-	Next = 0
-
-	maxBytes = 1 << 46
+	maxBytes    = 1 << 46
+	maxMessage  = 64 << 10
+	firstArrays = 16 // the most in version 1
 )
 
 // Magic starts every message of a publisher.
@@ -36,7 +42,7 @@ var Magic = [4]byte{'c', 'u', 'g', 'l'}
 // ErrProtocol is a message that breaks the protocol, or has another version.
 var ErrProtocol = errors.New("bad message")
 
-// Message describes a frame. Its layout in memory is that on the wire.
+// Message describes a frame. Up to All, its layout in memory is that on the wire.
 type Message struct {
 	Magic    [4]byte
 	Version  uint32
@@ -50,9 +56,35 @@ type Message struct {
 	Count    uint32
 	Card     Card
 	All      [MaxArrays]Array
+
+	Piece       Piece
+	AllNumbers  [MaxNumbers]Number
+	NumberCount int
 }
 
-// Array describes one array of a frame.
+// Number is a value to plot.
+type Number struct {
+	Name  Label
+	Value float64
+}
+
+// Slot describes shared memory.
+type Slot struct {
+	Number uint64 // from 1
+	Size   int
+	Stamp  uint32 // starts the slot once it is whole
+	_      uint32
+	Card   Card
+}
+
+func (s Slot) check() error {
+	if s.Size < Alignment || s.Size > maxBytes || s.Number == 0 {
+		return fmt.Errorf("slot %d of %d bytes", s.Number, s.Size)
+	}
+	return nil
+}
+
+// Array describes a layer's main array, or a part. Up to Own, its layout in memory is that on the wire.
 type Array struct {
 	Name    [64]byte
 	Type    Type
@@ -62,7 +94,29 @@ type Array struct {
 	Shape   [MaxRank]int // slowest axis first
 	Strides [MaxRank]int // bytes
 	Spacing [3]float64   // x, y, z
+
+	// Own is set for a constant array, whose Offset is then in this slot, which never changes.
+	Own Slot
+	// Affine, unless it is zero, takes the place of Spacing. It has three rows, and
+	// takes (x, y, z, 1), which are a cell's indices or a position, to the world.
+	Affine       [3][4]float64
+	Title, Units string
+	Style        string // a JSON object of properties, which nothing here has checked
+	Channels     string // their names, one on each line
+	Flow         Flow
 }
+
+// Flow is how arrows and streamlines sample a field. Zeros are the scene's defaults.
+type Flow struct {
+	SeedSpacing, Scale, Step float64
+	Steps                    int
+}
+
+// IsConstant reports whether the array has a slot of its own.
+func (a *Array) IsConstant() bool { return a.Own != Slot{} }
+
+// Lengths is the shape, slowest axis first.
+func (a *Array) Lengths() []int { return a.Shape[:a.Rank] }
 
 // Type is a [driver.Scalar], or BFloat16.
 type Type uint16
@@ -90,24 +144,25 @@ func (t Type) String() string {
 	return driver.Scalar(t).String()
 }
 
-// Kind is what an array is shown as.
-type Kind uint16
-
-const (
-	ByShape Kind = iota
-	Volume
-	Points
-	Image
-)
-
-func (k Kind) String() string { return [...]string{"", "volume", "points", "image"}[k] }
-
 // Arrays is those that are in use.
 func (m *Message) Arrays() []Array { return m.All[:m.Count] }
 
-const headerBytes, arrayBytes = int(unsafe.Offsetof(Message{}.All)), int(unsafe.Sizeof(Array{}))
+// Numbers is those that are in use.
+func (m *Message) Numbers() []Number { return m.AllNumbers[:m.NumberCount] }
 
-func (m *Message) length() int { return headerBytes + int(m.Count)*arrayBytes }
+// AddNumber needs room for one more.
+func (m *Message) AddNumber(n Number) {
+	m.AllNumbers[m.NumberCount] = n
+	m.NumberCount++
+}
+
+// Mark is the frame's place in the order that all pieces of a name share.
+func (m *Message) Mark() Mark { return Mark{m.Piece.Lap, m.Step} }
+
+// FrameSlot is the memory of the arrays that are not constant.
+func (m *Message) FrameSlot() Slot {
+	return Slot{Number: m.Slot, Size: m.Size, Stamp: m.Stamp, Card: m.Card}
+}
 
 // Text is a NUL-padded field without its padding.
 func Text(field []byte) []byte {
@@ -125,34 +180,36 @@ func CheckName(name string) error {
 	return nil
 }
 
-// check takes the length that arrived.
-func (m *Message) check(length int) error {
-	switch {
-	case length < 8 || m.Magic != Magic:
-		return fmt.Errorf("%w: it is not from a cugl publisher", ErrProtocol)
-	case m.Version != Version:
-		return fmt.Errorf("%w: the producer speaks version %d of the protocol and this viewer version %d", ErrProtocol, m.Version, Version)
-	case length < headerBytes || m.Count > MaxArrays || length != m.length():
-		return fmt.Errorf("%w: its %d bytes are not a header and its arrays", ErrProtocol, length)
-	case m.Count > 0 && (m.Size < Alignment || m.Size > maxBytes || m.Slot == Next):
-		return fmt.Errorf("%w: slot %d of %d bytes", ErrProtocol, m.Slot, m.Size)
+// check makes sure that a viewer can read all that the message describes.
+func (m *Message) check() error {
+	if m.Count > 0 {
+		if err := m.FrameSlot().check(); err != nil {
+			return err
+		}
 	}
 	for i := range m.Arrays() {
 		a := &m.All[i]
 		if !validName.Match(Text(a.Name[:])) {
-			return fmt.Errorf("%w: an array is named %q", ErrProtocol, Text(a.Name[:]))
+			return fmt.Errorf("an array is named %q", Text(a.Name[:]))
 		}
-		if err := a.check(m.Size); err != nil {
-			return fmt.Errorf("%w: %s: %w", ErrProtocol, Text(a.Name[:]), err)
+		if a.Kind.IsPart() && (i == 0 || m.All[i-1].Name != a.Name) {
+			return fmt.Errorf("the %s of %s follow no layer of that name", a.Kind, Text(a.Name[:]))
+		}
+		size, err := m.Size, error(nil)
+		if a.IsConstant() {
+			size, err = a.Own.Size, a.Own.check()
+		}
+		if err = cmp.Or(err, a.check(size)); err != nil {
+			return fmt.Errorf("%s: %w", Text(a.Name[:]), err)
 		}
 	}
-	return nil
+	return m.Piece.Check()
 }
 
 // check makes sure that every element lies in a slot of the given size.
 func (a *Array) check(size int) error {
 	item := a.Type.Size()
-	if item == 0 || a.Kind > Image || a.Rank < 2 || a.Rank > MaxRank {
+	if item == 0 || a.Kind.String() == "" && a.Kind != ByShape || a.Rank < 1 || a.Rank < 2 && !a.Kind.IsPart() || a.Rank > MaxRank {
 		return fmt.Errorf("no array has type %d, kind %d and %d axes", a.Type, a.Kind, a.Rank)
 	}
 	for _, step := range a.Spacing {
@@ -195,3 +252,20 @@ func (a *Array) End() int {
 
 // ValidSpacing reports whether a number is positive, and finite as a float32.
 func ValidSpacing(step float64) bool { return step > 0 && step <= math.MaxFloat32 }
+
+// Label is the name of a number or a control: any text, padded with NULs.
+type Label [64]byte
+
+// NewLabel refuses a name that does not fit.
+func NewLabel(name string) (l Label, err error) {
+	if name == "" || len(name) >= len(l) || !IsText(name) {
+		return l, fmt.Errorf("%w: the name %q is not 1 to 63 bytes of text", driver.ErrInvalid, name)
+	}
+	copy(l[:], name)
+	return l, nil
+}
+
+func (l Label) String() string { return strings.ToValidUTF8(string(Text(l[:])), "?") }
+
+// IsText reports whether s is UTF-8 with no NUL.
+func IsText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }

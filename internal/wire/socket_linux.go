@@ -17,9 +17,6 @@ type Socket int
 // ErrNothing says that nothing has arrived yet.
 var ErrNothing error = unix.EAGAIN
 
-// NoSlot stands for no descriptor.
-const NoSlot = -1
-
 const socketFlags = unix.SOCK_NONBLOCK | unix.SOCK_CLOEXEC
 
 func newSocket() (Socket, error) {
@@ -54,18 +51,18 @@ func (s Socket) Peer() (pid int, err error) {
 	return int(peer.Pid), nil
 }
 
-// rights is a control message for one descriptor.
+// rights is a control message for a frame's descriptors.
 type rights struct {
 	unix.Cmsghdr
-	fd int32
+	fds [1 + MaxArrays]int32
 }
 
 // transfer is sendmsg or recvmsg, whose wrappers allocate. The control message is optional.
-func (s Socket) transfer(call uintptr, data unsafe.Pointer, length int, control *rights) (n int, flags int32, err error) {
-	vector := unix.Iovec{Base: (*byte)(data), Len: uint64(length)}
+func (s Socket) transfer(call uintptr, data []byte, control *rights) (n int, flags int32, err error) {
+	vector := unix.Iovec{Base: unsafe.SliceData(data), Len: uint64(len(data))}
 	header := unix.Msghdr{Iov: &vector, Iovlen: 1}
 	if control != nil {
-		header.Control, header.Controllen = (*byte)(unsafe.Pointer(control)), uint64(unix.CmsgLen(4))
+		header.Control, header.Controllen = (*byte)(unsafe.Pointer(control)), control.Len
 	}
 	options := unix.MSG_NOSIGNAL
 	if call == unix.SYS_RECVMSG {
@@ -75,53 +72,95 @@ func (s Socket) transfer(call uintptr, data unsafe.Pointer, length int, control 
 	if errno != 0 {
 		return 0, 0, errno
 	}
+	if control != nil && header.Controllen == 0 {
+		control.Len = unix.SizeofCmsghdr
+	}
 	return int(done), header.Flags, nil
 }
 
-// Send sends a frame with its slot's descriptor, or a greeting with NoSlot.
-func (s Socket) Send(m *Message, slot int) error {
-	control := &rights{unix.Cmsghdr{Len: uint64(unix.CmsgLen(4)), Level: unix.SOL_SOCKET, Type: unix.SCM_RIGHTS}, int32(slot)}
-	if slot == NoSlot {
-		control = nil
+// Send sends an encoded frame with its slots' descriptors, or a notice with none.
+func (s Socket) Send(message []byte, fds ...int) error {
+	var control *rights
+	if len(fds) > 0 {
+		control = &rights{Cmsghdr: unix.Cmsghdr{Len: uint64(unix.CmsgLen(4 * len(fds))), Level: unix.SOL_SOCKET, Type: unix.SCM_RIGHTS}}
+		for i, fd := range fds {
+			control.fds[i] = int32(fd)
+		}
 	}
-	_, _, err := s.transfer(unix.SYS_SENDMSG, unsafe.Pointer(m), m.length(), control)
+	_, _, err := s.transfer(unix.SYS_SENDMSG, message, control)
 	return err
 }
 
-// Receive reads and checks a message. The caller owns the descriptor, if there
-// is one. After the publisher's last message it returns io.EOF.
-func (s Socket) Receive(m *Message) (slot int, err error) {
-	control := rights{fd: NoSlot}
-	n, flags, err := s.transfer(unix.SYS_RECVMSG, unsafe.Pointer(m), int(unsafe.Sizeof(*m)), &control)
-	switch {
-	case errors.Is(err, unix.ECONNRESET): // it left a request unread, but its messages are still here
-		return s.Receive(m)
-	case err != nil:
-		return NoSlot, err
-	case n == 0:
-		err = io.EOF
-	case flags&unix.MSG_TRUNC != 0:
-		err = m.check(n + 1)
-	default:
-		err = m.check(n)
-	}
-	if err != nil && control.fd != NoSlot {
-		return NoSlot, errors.Join(err, unix.Close(int(control.fd)))
-	}
-	return int(control.fd), err
+// Inbox is where messages arrive. Once it is warm, that allocates nothing.
+type Inbox struct {
+	Message
+	Controls []Control
+	// Descriptors are none for a notice. For a frame they are its slot's, and then each constant array's.
+	Descriptors []int
+
+	raw []byte
 }
 
-// Request asks for the [Next] frame, or releases a slot.
-func (s Socket) Request(request uint64) error {
-	_, _, err := s.transfer(unix.SYS_SENDMSG, unsafe.Pointer(&request), 8, nil)
+// CloseDescriptors must follow each message that is received.
+func (in *Inbox) CloseDescriptors() (err error) {
+	for _, fd := range in.Descriptors {
+		err = errors.Join(err, unix.Close(fd))
+	}
+	in.Descriptors = in.Descriptors[:0]
+	return err
+}
+
+// Receive reads and checks a message. After the publisher's last it returns io.EOF.
+func (s Socket) Receive(in *Inbox) error {
+	if in.raw == nil {
+		in.raw = make([]byte, maxMessage)
+	}
+	var control rights
+	control.Len = uint64(unix.CmsgLen(4 * len(control.fds)))
+	n, flags, err := s.transfer(unix.SYS_RECVMSG, in.raw, &control)
+	if errors.Is(err, unix.ECONNRESET) { // it left a request unread, but its messages are still here
+		return s.Receive(in)
+	} else if err != nil {
+		return err
+	}
+	for _, fd := range control.fds[:(control.Len-unix.SizeofCmsghdr)/4] {
+		in.Descriptors = append(in.Descriptors, int(fd))
+	}
+	switch {
+	case n == 0:
+		err = io.EOF
+	case flags&unix.MSG_CTRUNC != 0:
+		err = fmt.Errorf("cannot take a frame's descriptors: %w", unix.EMFILE)
+	default:
+		if err = in.decode(in.raw[:n], flags&unix.MSG_TRUNC != 0); err != nil {
+			err = fmt.Errorf("%w: %w", ErrProtocol, err)
+		}
+	}
+	if err != nil {
+		return errors.Join(err, in.CloseDescriptors())
+	}
+	return nil
+}
+
+// Request sends a viewer's request.
+func (s Socket) Request(r Request) error {
+	data := bytesOf(&r)
+	if r.Verb == Plain {
+		data = bytesOf(&r.Number)
+	}
+	_, _, err := s.transfer(unix.SYS_SENDMSG, data, nil)
 	return err
 }
 
 // Requested reads a viewer's request.
-func (s Socket) Requested() (request uint64, err error) {
-	n, flags, err := s.transfer(unix.SYS_RECVMSG, unsafe.Pointer(&request), 8, nil)
-	if err == nil && (n != 8 || flags&unix.MSG_TRUNC != 0) {
+func (s Socket) Requested() (r Request, err error) {
+	n, flags, err := s.transfer(unix.SYS_RECVMSG, bytesOf(&r), nil)
+	switch {
+	case err != nil:
+	case n == 8:
+		r = Request{Number: uint64(r.Verb)}
+	case n != len(bytesOf(&r)) || flags&unix.MSG_TRUNC != 0 || r.Verb == Plain:
 		err = io.EOF
 	}
-	return request, err
+	return r, err
 }
