@@ -14,6 +14,7 @@ type constant struct {
 	source source
 	stamp  uint32
 	used   bool // by the frame that is being published
+	shown  bool // by the newest
 }
 
 // constants are those of the newest frame, and of the one that is being published.
@@ -25,9 +26,6 @@ type constants struct {
 // bind gives each of a draft's constant arrays a slot, and copies those that are new.
 func (cs *constants) bind(d *draft, ss *slots, stream *core.Stream) error {
 	cs.fds = append(cs.fds[:0], -1)
-	for _, c := range cs.all {
-		c.used = false
-	}
 	for i := range d.Arrays() {
 		s := &d.sources[i]
 		if !s.constant {
@@ -52,10 +50,13 @@ func (cs *constants) bind(d *draft, ss *slots, stream *core.Stream) error {
 	return nil
 }
 
-// sweep closes those that the newest frame does without, or all.
-func (cs *constants) sweep(all bool) (err error) {
+// sweep ends a publication, and closes those that the newest frame does without.
+func (cs *constants) sweep(offered bool) (err error) {
 	cs.all = slices.DeleteFunc(cs.all, func(c *constant) bool {
-		if c.used && !all {
+		if offered {
+			c.shown = c.used
+		}
+		if c.used = false; c.shown {
 			return false
 		}
 		err = errors.Join(err, c.close())

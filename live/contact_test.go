@@ -67,18 +67,16 @@ func (s subject) glance(t *testing.T) {
 func dial(t *testing.T, name string) wire.Socket {
 	folder := must(wire.OpenFolder())
 	defer folder.Close()
-	socket, _, err := folder.Dial(name)
+	socket, _, err := folder.Dial(wire.Address{Name: name})
 	devicetest.Check(t, err)
 	receive(t, socket)
 	return socket
 }
 
-func receive(t *testing.T, socket wire.Socket) (m wire.Message) {
+func receive(t *testing.T, socket wire.Socket) *wire.Inbox {
+	m := new(wire.Inbox)
 	livetest.Eventually(t, "a message", func() bool {
-		fd, err := socket.Receive(&m)
-		if fd != wire.NoSlot {
-			err = syscall.Close(fd)
-		}
+		err := errors.Join(socket.Receive(m), m.CloseDescriptors())
 		if errors.Is(err, wire.ErrNothing) {
 			return false
 		}
@@ -96,12 +94,12 @@ func (s subject) skipped(t *testing.T) {
 	hoarder := dial(t, name)
 	defer hoarder.Close()
 	for step := 1; step <= slots; step++ {
-		devicetest.Check(t, hoarder.Request(wire.Next))
+		devicetest.Check(t, hoarder.Request(wire.Next()))
 		receive(t, hoarder)
 		p.do("count", step+1, 1, 4, 0)
 	}
 	devicetest.Equal(t, []int64{listed(name).Newest.Step}, []int64{slots})
-	devicetest.Check(t, hoarder.Request(1))
+	devicetest.Check(t, hoarder.Request(wire.Release(1)))
 	for step := slots + 2; listed(name).Newest.Step == slots; step++ {
 		p.do("count", step, 1, 4, 0)
 	}

@@ -62,10 +62,10 @@ func (d *draft) describe(f *Frame) error {
 			return err
 		}
 		if err := d.addLayer(a); err != nil {
-			return fmt.Errorf("array %s: %w", strings.Clone(a.Name), err)
+			return fmt.Errorf("array %s: %w", a.Name, err)
 		}
 		if slices.ContainsFunc(d.All[:first], func(b wire.Array) bool { return b.Name == d.All[first].Name }) {
-			return fmt.Errorf("array %s: %w", strings.Clone(a.Name), invalid("another has that name"))
+			return fmt.Errorf("array %s: %w", a.Name, invalid("another has that name"))
 		}
 	}
 	return cmp.Or(d.refuseFacesAsPoints(f), d.addNumbers(f.Numbers), d.measureBlock())

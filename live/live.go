@@ -117,7 +117,11 @@ func (p *Publisher) publish(stream *core.Stream, frame *Frame) (err error) {
 	if p.server.isClosed() {
 		return fmt.Errorf("the publisher %w", cudamem.ErrClosed)
 	}
-	d := &p.draft
+	d, offered := &p.draft, false
+	defer func() {
+		clear(d.sources[:d.Count]) // which would keep Go memory alive
+		err = errors.Join(err, p.constants.sweep(offered))
+	}()
 	if err := d.describe(frame); err != nil {
 		return err
 	}
@@ -149,7 +153,8 @@ func (p *Publisher) publish(stream *core.Stream, frame *Frame) (err error) {
 	}
 	p.encoded, p.constants.fds[0] = d.Encode(p.encoded), s.fd
 	p.server.offer(&d.Message, p.encoded, p.constants.fds, s, p.wait)
-	return p.constants.sweep(false)
+	offered = true
+	return nil
 }
 
 func (p *Publisher) hostStream(sources []source) (*core.Stream, error) {

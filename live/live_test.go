@@ -45,10 +45,10 @@ func TestRefusals(t *testing.T) {
 		B int32
 	}
 	devicetest.Refused(t, frame(), cudamem.ErrInvalid, "not 0")
-	devicetest.Refused(t, frame(slices.Repeat([]live.Array{a}, 17)...), cudamem.ErrInvalid, "not 17")
+	devicetest.Refused(t, frame(slices.Repeat([]live.Array{a}, 65)...), cudamem.ErrInvalid, "not 65")
 	devicetest.Refused(t, frame(a, a), cudamem.ErrInvalid, "array a", "another")
 	devicetest.Refused(t, frame(live.Array{Name: "a"}), cudamem.ErrInvalid, "array a")
-	devicetest.Refused(t, frame(live.Array{Name: "a", Data: good, Kind: 9}), cudamem.ErrInvalid, "Kind")
+	devicetest.Refused(t, frame(live.Array{Name: "a", Data: good, Kind: 19}), cudamem.ErrInvalid, "Kind")
 	devicetest.Refused(t, frame(live.Array{Name: "a", Data: good, Spacing: [3]float64{1: math.NaN()}}), cudamem.ErrInvalid, "spacing")
 	devicetest.Refused(t, p.Publish(nil, cudamem.Host([]float32{1, 2})), cudamem.ErrSize, "Reshape")
 	devicetest.Refused(t, p.Publish(nil, cudamem.Host([]mixed{{}})), cudamem.ErrElement, "Field")

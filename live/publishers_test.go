@@ -171,14 +171,14 @@ func (s subject) viewers(t *testing.T) {
 
 	folder := must(wire.OpenFolder())
 	defer folder.Close()
-	deaf, _, err := folder.Dial(name) // it asks, and never reads or lets go
-	garbled, _, other := folder.Dial(name)
+	deaf, _, err := folder.Dial(wire.Address{Name: name}) // it asks, and never reads or lets go
+	garbled, _, other := folder.Dial(wire.Address{Name: name})
 	devicetest.Check(t, err, other)
 	defer deaf.Close()
 	defer garbled.Close()
-	devicetest.Check(t, deaf.Request(12345), devicetest.Err(syscall.Write(int(garbled), []byte("GET / HTTP/1.0\n"))))
+	devicetest.Check(t, deaf.Request(wire.Release(12345)), devicetest.Err(syscall.Write(int(garbled), []byte("GET / HTTP/1.0\n"))))
 	for step := 2; step < 12; step++ {
-		devicetest.Check(t, deaf.Request(wire.Next))
+		devicetest.Check(t, deaf.Request(wire.Next()))
 		p.do("count", step, 1, 16, 0)
 	}
 	p.do("count", 12, 500, 16, 0)

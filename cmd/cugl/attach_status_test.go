@@ -267,7 +267,7 @@ func TestAttachSaysWhyAProducerGivesNothing(t *testing.T) {
 	folder := devicetest.Must(wire.OpenFolder())
 	defer folder.Close()
 	for range wire.MaxViewers {
-		socket, _, err := folder.Dial("sim")
+		socket, _, err := folder.Dial(wire.Address{Name: "sim"})
 		devicetest.Check(t, err)
 		defer socket.Close()
 	}
