@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
 // ErrChanged means that a file was saved again or deleted after [Open].
@@ -24,6 +26,10 @@ type stamps struct {
 	sync.Mutex
 	files []stamp
 	next  int
+	taken time.Time
+
+	rounds  atomic.Int64 // of checkAll that have begun
+	verdict error        // of the last
 }
 
 type stamp struct {
@@ -33,6 +39,7 @@ type stamp struct {
 
 // note leaves out folders, where other files may come and go.
 func (s *stamps) note(paths []string) {
+	s.taken = time.Now()
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && !info.IsDir() {
 			s.files = append(s.files, stamp{path, info})
@@ -43,7 +50,22 @@ func (s *stamps) note(paths []string) {
 func (s *stamps) check() error {
 	s.Lock()
 	defer s.Unlock()
-	for range min(len(s.files), filesPerCheck) {
+	return s.checkNext(min(len(s.files), filesPerCheck))
+}
+
+// checkAll looks at every file. Goroutines that wait together share one round.
+func (s *stamps) checkAll() error {
+	before := s.rounds.Load()
+	s.Lock()
+	defer s.Unlock()
+	if s.rounds.CompareAndSwap(before, before+1) {
+		s.verdict = s.checkNext(len(s.files))
+	}
+	return s.verdict
+}
+
+func (s *stamps) checkNext(count int) error {
+	for range count {
 		was := s.files[s.next]
 		switch now, err := os.Stat(was.path); {
 		case errors.Is(err, fs.ErrNotExist):

@@ -134,7 +134,7 @@ type chunkedImage struct {
 func (r *request) arrangeChunks(h *Header, image chunkedImage) (*chunkSource, error) {
 	shape := image.array.Shape
 	h.Type = sizedType(image.array.Kind, 8*image.array.Size)
-	if _, err := checkedBytes(h.Type, shape...); err != nil {
+	if _, err := bytesWithin(maxChunkedBytes, h.Type, shape); err != nil {
 		return nil, err
 	}
 	space, time, channel, err := sortDimensions(image.dims, shape)

@@ -34,7 +34,7 @@ func (r *request) openMember(tree memberTree, what string, open func(r *request,
 	inner := *r
 	inner.Select = channel
 	h, s, err := open(&inner, path)
-	r.offeredChoice, r.levels = true, inner.levels
+	r.offeredChoice, r.levels, r.times = true, inner.levels, inner.times
 	if several && errors.Is(err, ErrChoiceNeeded) {
 		err = fmt.Errorf("%w; a channel follows its path, as in %.200q", err, path+":0")
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	maxFrameChunks = 1 << 26
+	maxFrameChunks = 1 << 30
 	// maxAheadBytes bounds what is decoded before it is asked for.
 	maxAheadBytes = 2 << 30
 	// noAxis stands for an index axis or a time axis that the array lacks.

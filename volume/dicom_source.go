@@ -2,6 +2,7 @@ package volume
 
 import (
 	"runtime"
+	"sync"
 
 	"github.com/go-cugl/cugl/volume/internal/native"
 )
@@ -21,7 +22,8 @@ type dicomSource struct {
 
 	files   *dicomFiles
 	workers []*dicomWorker
-	slots   []sink // planes that are decoded side by side
+	slots   []sink    // planes that are decoded side by side
+	idle    sync.Pool // of the workers that pyramids use
 }
 
 // dicomWorker is what one core keeps from plane to plane.

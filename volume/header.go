@@ -4,8 +4,9 @@ import "math"
 
 // Limits on what a header may describe.
 const (
-	maxAxis  = 1 << 20 // voxels along one axis, frames, or components
-	maxBytes = 1 << 44 // all frames and components together
+	maxAxis         = 1 << 20 // voxels along one axis, frames, or components
+	maxBytes        = 1 << 44 // all frames and components together
+	maxChunkedBytes = 1 << 50 // the same, of an array in chunks
 )
 
 // Header describes a scalar grid, its place in the world, and what the file
@@ -162,15 +163,17 @@ func (h *Header) finish(spacing [3]float64) error {
 }
 
 // checkedBytes returns the size of an array, or refuses its shape.
-func checkedBytes(t Type, sizes ...int) (int64, error) {
+func checkedBytes(t Type, sizes ...int) (int64, error) { return bytesWithin(maxBytes, t, sizes) }
+
+func bytesWithin(most int64, t Type, sizes []int) (int64, error) {
 	total := int64(t.Size())
 	for _, n := range sizes {
 		if n < 1 {
 			return 0, corrupt("sizes %v are not all positive", sizes)
 		}
-		if n > maxAxis || total > maxBytes/int64(n) {
+		if n > maxAxis || total > most/int64(n) {
 			return 0, tooLarge("sizes %v of %v; the limits are %d along an axis and %d TiB in all",
-				sizes, t, maxAxis, maxBytes>>40)
+				sizes, t, maxAxis, most>>40)
 		}
 		total *= int64(n)
 	}

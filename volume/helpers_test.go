@@ -166,7 +166,10 @@ func runExamples(t *testing.T, extension string, examples []example) {
 			if e.refusal != nil {
 				checkRefusal(t, readEverything(path, e.opts), e.refusal, path, e.says)
 			} else {
-				e.checkScan(t, mustOpen(t, path, e.opts))
+				f := mustOpen(t, path, e.opts)
+				e.checkScan(t, f)
+				checkPyramid(t, f)
+				checkConverted(t, f)
 			}
 		})
 	}

@@ -1,6 +1,9 @@
 package volume
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // sumBytes is what boxMeans takes for each voxel.
 const sumBytes = 16
@@ -8,38 +11,65 @@ const sumBytes = 16
 // boxMeans averages fine voxels into a box of coarse ones, leaving NaN out.
 type boxMeans struct {
 	Box
-	sums, counts []float64
-	row          []float64
+	sums, counts                []float64
+	row, columnSums, columnGaps []float64
 }
 
 func (m *boxMeans) reset(box Box) {
-	n := box.voxels()
-	m.Box, m.sums, m.counts = box, slices.Grow(m.sums[:0], n)[:n], slices.Grow(m.counts[:0], n)[:n]
-	clear(m.sums)
-	clear(m.counts)
+	m.Box, m.sums, m.counts = box, zeros(m.sums, box.voxels()), zeros(m.counts, box.voxels())
+}
+
+// zeros reuses the memory of values.
+func zeros(values []float64, n int) []float64 {
+	values = slices.Grow(values[:0], n)[:n]
+	clear(values)
+	return values
 }
 
 // add takes in a part of a block whose voxels are finer by factors.
 func (m *boxMeans) add(t Type, src block, part Box, factors [3]int) {
-	width := part.Max[0] - part.Min[0]
-	m.row = slices.Grow(m.row[:0], width)[:width]
-	for z := part.Min[2]; z < part.Max[2]; z++ {
-		for y := part.Min[1]; y < part.Max[1]; y++ {
-			t.decode(m.row, src.from(part.Min[0], y, z))
-			at := m.index(part.Min[0]/factors[0], y/factors[1], z/factors[2])
-			for x, end := 0, factors[0]-part.Min[0]%factors[0]; x < width; x, end, at = end, end+factors[0], at+1 {
-				sum, count := 0.0, 0
-				for _, v := range m.row[x:min(end, width)] {
-					if v == v {
-						sum += v
-						count++
-					}
+	width, coarse := part.Max[0]-part.Min[0], part.cells(factors)
+	m.row = zeros(m.row, width)
+	for z := coarse.Min[2]; z < coarse.Max[2]; z++ {
+		for y := coarse.Min[1]; y < coarse.Max[1]; y++ {
+			rows := Box{[3]int{coarse.Min[0], y, z}, [3]int{coarse.Max[0], y + 1, z + 1}}.scaled(factors).intersect(part)
+			m.sumColumns(t, src, rows)
+			at, height := m.index(coarse.Min[0], y, z), float64(rows.voxels()/width)
+			for x, end := 0, factors[0]-part.Min[0]%factors[0]; x < width; end, at = end+factors[0], at+1 {
+				sum, count := 0.0, 0.0
+				for ; x < min(end, width); x++ {
+					sum, count = sum+m.columnSums[x], count+height-m.columnGaps[x]
 				}
 				m.sums[at] += sum
-				m.counts[at] += float64(count)
+				m.counts[at] += count
 			}
 		}
 	}
+}
+
+// sumColumns adds up the rows of a box, and counts their NaNs.
+func (m *boxMeans) sumColumns(t Type, src block, rows Box) {
+	row := m.row
+	m.columnSums, m.columnGaps = zeros(m.columnSums, len(row)), zeros(m.columnGaps, len(row))
+	sums, gaps := m.columnSums[:len(row)], m.columnGaps[:len(row)]
+	for z := rows.Min[2]; z < rows.Max[2]; z++ {
+		for y := rows.Min[1]; y < rows.Max[1]; y++ {
+			t.decode(row, src.from(rows.Min[0], y, z))
+			for x, v := range row {
+				if math.IsNaN(v) {
+					gaps[x]++
+				} else {
+					sums[x] += v
+				}
+			}
+		}
+	}
+}
+
+// reduce makes m a coarser copy of finer.
+func (m *boxMeans) reduce(finer *boxMeans, factors [3]int) {
+	m.reset(finer.cells(factors))
+	m.addSums(finer, factors)
 }
 
 // addSums takes in all that went into means that are finer by factors.
@@ -59,7 +89,7 @@ func (m *boxMeans) addSums(finer *boxMeans, factors [3]int) {
 // store puts the means into a block that holds their box.
 func (m *boxMeans) store(t Type, dst block) {
 	width, from := m.Max[0]-m.Min[0], 0
-	m.row = slices.Grow(m.row[:0], width)[:width]
+	m.row = zeros(m.row, width)
 	for z := m.Min[2]; z < m.Max[2]; z++ {
 		for y := m.Min[1]; y < m.Max[1]; y, from = y+1, from+width {
 			for x := range m.row {
@@ -73,7 +103,7 @@ func (m *boxMeans) store(t Type, dst block) {
 // pickFrom sets each voxel whose middle lies in a part of src to the value
 // there. src belongs to a grid of dims that is finer by factors.
 func (b block) pickFrom(src block, part Box, factors, dims [3]int) {
-	middle := func(axis, i int) int { return (i*factors[axis] + min((i+1)*factors[axis], dims[axis])) / 2 }
+	middle := func(axis, i int) int { return min(i*factors[axis]+factors[axis]/2, dims[axis]-1) }
 	coarse := part.cells(factors)
 	for i := range 3 {
 		if middle(i, coarse.Min[i]) < part.Min[i] {

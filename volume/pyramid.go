@@ -1,6 +1,7 @@
 package volume
 
 import (
+	"cmp"
 	"io/fs"
 	"math"
 	"slices"
@@ -10,14 +11,18 @@ import (
 	"github.com/go-cugl/cugl/internal/hostmem"
 )
 
+// mostReaders is more than any machine keeps busy.
+const mostReaders = 1024
+
 // PyramidOptions adjust [File.Pyramid]. The zero value suits most files.
 type PyramidOptions struct {
 	// Labels says that the values number regions, so that a coarse voxel takes
 	// the one in its middle and never an average. Header.LabelMap implies it.
+	// A file's own levels are then used only if it says that it is a label map.
 	Labels bool
 	// Memory is about the most host memory for decoded chunks and coarse levels,
-	// in bytes. 0 is a third of what is free, and at most 1.5 GiB unless a brick
-	// of whole planes needs more.
+	// in bytes. 0 is a third of what is free, and at most 1.5 GiB unless large
+	// chunks or planes need more.
 	Memory int64
 }
 
@@ -38,11 +43,12 @@ type Pyramid struct {
 	levels []Level
 	voxels []*tiling // of each level
 	cache  tileCache
+	turns  chan struct{} // bounds the reads at one time, where tiles are large
 	damage atomic.Pointer[error]
 
-	mu      sync.RWMutex // reads share it
-	closed  bool
-	sources []source // to close
+	mu     sync.RWMutex // reads share it
+	closed bool
+	tiler  tiler
 }
 
 // Pyramid gives a frame at every resolution from the open level down to one
@@ -51,7 +57,7 @@ type Pyramid struct {
 // that cannot be read by box is held in memory, or refused with [ErrTooLarge].
 // The File must stay open until the Pyramid is closed.
 func (f *File) Pyramid(frame int, opts PyramidOptions) (*Pyramid, error) {
-	p := &Pyramid{file: f, typ: f.header.Type, labels: opts.Labels || f.header.LabelMap}
+	p := &Pyramid{file: f, typ: f.header.Type, labels: opts.Labels || f.header.LabelMap, tiler: tiler{opened: f.opened.taken}}
 	if err := p.open(frame, opts.Memory); err != nil {
 		_ = p.Close() // it never fails
 		return nil, f.named(err)
@@ -60,19 +66,33 @@ func (f *File) Pyramid(frame int, opts PyramidOptions) (*Pyramid, error) {
 }
 
 func (p *Pyramid) open(frame int, memory int64) error {
-	const usualMemory, brickPlanes = 3 << 29, 160
+	const usualMemory, mostKept, brick = 3 << 29, 256 << 20, 70
 	if memory < 0 {
 		return outOfRange("%d bytes of memory", memory)
 	}
 	if err := p.addStoredLevels(frame); err != nil {
 		return err
 	}
-	if memory == 0 {
-		memory = min(hostmem.Free().Bytes/3, max(usualMemory, brickPlanes*int64(p.voxels[0].bytes())))
+	var oneLoad, oneBrick int64 = 1, 0
+	for _, t := range p.voxels {
+		if t.whole == nil {
+			oneLoad, oneBrick = max(oneLoad, t.loadBytes()), max(oneBrick, t.bytesUnder([3]int{brick, brick, brick}))
+		}
 	}
-	kept := min(memory/6, 256<<20)
+	room := hostmem.Free()
+	memory = min(cmp.Or(memory, max(usualMemory, 4*oneBrick)), room.Bytes/3)
+	kept := min(memory/6, mostKept)
 	p.cache.budget = memory - 2*kept
+	// Where a brick's tiles cannot be kept, every brick decodes them all again.
+	if oneBrick > max(p.cache.budget, usualMemory) || oneLoad > max(room.Bytes/2, freeBytes) {
+		return needsConverting("chunks or planes of which a small box needs %d MiB, with %v", max(oneBrick, oneLoad)>>20, room)
+	}
+	p.turns = make(chan struct{}, min(max(1, p.cache.budget/oneLoad), mostReaders))
 	return p.addMadeLevels(kept)
+}
+
+func needsConverting(format string, args ...any) error {
+	return tooLarge(format+"; `cugl convert` makes a copy that can be read in small parts", args...)
 }
 
 // addStoredLevels leaves out those that are no coarser copy of the one before.
@@ -83,7 +103,11 @@ func (p *Pyramid) addStoredLevels(frame int) error {
 	if err := f.checkRead(frame, 0, 1); err != nil {
 		return err
 	}
-	for i := f.options.Level; i < f.levels; i++ {
+	end := f.levels
+	if p.labels && !f.header.LabelMap { // its levels may be averages
+		end = f.options.Level + 1
+	}
+	for i := f.options.Level; i < end; i++ {
 		r, err := f.resolution(i)
 		if err != nil {
 			return err
@@ -95,7 +119,7 @@ func (p *Pyramid) addStoredLevels(frame int) error {
 				continue
 			}
 		}
-		voxels, err := p.tile(r, frame)
+		voxels, err := p.storedVoxels(r, frame)
 		if err != nil {
 			return err
 		}
@@ -104,6 +128,37 @@ func (p *Pyramid) addStoredLevels(frame int) error {
 	return nil
 }
 
+func (p *Pyramid) storedVoxels(r resolution, frame int) (*tiling, error) {
+	t, err := p.tiler.tile(r, frame)
+	if err != nil {
+		return nil, err
+	} else if t == nil {
+		return p.hold(r, frame)
+	}
+	load := t.load
+	t.load = func(b block) error {
+		err := load(b)
+		return cmp.Or(p.file.opened.checkAll(), err)
+	}
+	return t, nil
+}
+
+// hold reads a whole frame into memory.
+func (p *Pyramid) hold(r resolution, frame int) (*tiling, error) {
+	h := &r.header
+	bytes := h.planeBytes() * int64(h.Dims[2])
+	if room, fits := hostmem.Fits(bytes + bytes/2); !fits {
+		return nil, needsConverting("%d MiB of voxels that can only be read whole, with %v", bytes>>20, room)
+	}
+	g, err := r.readBox(frame, Box{Max: h.Dims}, p.file.progress)
+	if err = cmp.Or(p.file.opened.checkAll(), err); err != nil {
+		return nil, err
+	}
+	all := block{Box{Max: h.Dims}, g.Data, h.Type.Size()}
+	return &tiling{dims: h.Dims, typ: h.Type, whole: func() (block, error) { return all, nil }}, nil
+}
+
+// storedLevel relates a level of a file to the finest.
 func storedLevel(finest, h *Header, before Level) (l Level, coarser bool) {
 	l = Level{h.Dims, before.Factors}
 	for i, n := range h.Dims {
@@ -166,7 +221,11 @@ func (p *Pyramid) read(level int, box Box, data []byte) error {
 		out.Min[i] = inside.Min[i] - min(max(inside.Min[i]-box.Min[i], 0), size[i]-1)
 		out.Max[i] = out.Min[i] + size[i]
 	}
-	err := p.cache.each(p.voxels[level], inside, func(tile block, part Box) { out.copyFrom(tile, part) })
+	if p.voxels[level].whole == nil {
+		p.turns <- struct{}{}
+		defer func() { <-p.turns }()
+	}
+	err := p.cache.each(p.voxels[level], inside, out.copyFrom)
 	out.extend(inside)
 	return err
 }
@@ -185,9 +244,7 @@ func (p *Pyramid) Damage() error {
 func (p *Pyramid) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, s := range p.sources {
-		s.close()
-	}
-	p.closed, p.sources, p.voxels, p.cache = true, nil, nil, tileCache{}
+	p.tiler.close()
+	p.closed, p.voxels, p.cache = true, nil, tileCache{}
 	return nil
 }

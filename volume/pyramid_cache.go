@@ -15,9 +15,27 @@ type tiling struct {
 	load func(tile block) error
 	// whole replaces tile and load for a level that stays in memory.
 	whole func() (block, error)
+
+	scratch      int  // the bytes that a load needs beside its tile
+	sharesFrames bool // a load decodes other frames too
 }
 
 func (t *tiling) bytes() int { return Box{Max: t.tile}.voxels() * t.typ.Size() }
+
+// loadBytes is what a tile takes while it is loaded.
+func (t *tiling) loadBytes() int64 { return int64(t.bytes() + t.scratch) }
+
+// bytesUnder is the most that the tiles under a box of a size take.
+func (t *tiling) bytesUnder(size [3]int) int64 {
+	bytes := int64(t.bytes())
+	for i, n := range t.tile {
+		bytes *= int64(min((size[i]+2*n-2)/n, (t.dims[i]+n-1)/n))
+	}
+	return bytes
+}
+
+// tileOverhead is about what the cache spends on keeping a tile.
+const tileOverhead = 256
 
 // tileCache keeps the tiles that were used last. One that several goroutines
 // want is loaded by the first.
@@ -98,7 +116,7 @@ func (c *tileCache) acquire(key tileKey) *cachedTile {
 		c.tiles = map[tileKey]*cachedTile{}
 	}
 	bytes := key.of.bytes()
-	c.bytes += int64(bytes)
+	c.bytes += int64(bytes) + tileOverhead
 	tile := &cachedTile{key: key, users: 1, data: c.evict(bytes)}
 	c.tiles[key], tile.place = tile, c.order.PushBack(tile)
 	tile.loading.Lock()
@@ -136,5 +154,5 @@ func (c *tileCache) release(tile *cachedTile, failed bool) {
 func (c *tileCache) remove(tile *cachedTile) {
 	delete(c.tiles, tile.key)
 	c.order.Remove(tile.place)
-	c.bytes -= int64(tile.key.of.bytes())
+	c.bytes -= int64(tile.key.of.bytes()) + tileOverhead
 }

@@ -52,7 +52,7 @@ func (p *Pyramid) addMadeLevels(keptBytes int64) error {
 		t := &tiling{dims: level.Dims, typ: p.typ}
 		for i := range by {
 			level.Factors[i] *= float64(by[i])
-			t.tile[i] = min(level.Dims[i], 32)
+			t.tile[i] = min(level.Dims[i], 16)
 		}
 		if n < firstKept {
 			t.load = func(tile block) error {
@@ -75,7 +75,9 @@ func (p *Pyramid) addMadeLevels(keptBytes int64) error {
 	if len(factors) == 0 || p.file.levels > 1 && all.voxels()*p.typ.Size() <= freeBytes {
 		return nil
 	}
-	progress = p.file.progress
+	if base.whole == nil { // or else its reading has been reported
+		progress = p.file.progress
+	}
 	_, err := kept()
 	return err
 }
@@ -113,12 +115,9 @@ func (p *Pyramid) reduceAll(base *tiling, factors [][3]int, progress func(done, 
 	if !p.labels {
 		totals.reset(all.cells(second))
 	}
-	var part [3]int // whole voxels of the second level, so that no two parts add to one sum
-	for i, least := range [3]int{64, 32, 1} {
-		part[i] = (max(base.tile[i], least) + second[i] - 1) / second[i] * second[i]
-	}
+	part := partSize(base.tile, factors[0], second)
 	parts := all.cells(part)
-	sums := make([]boxMeans, native.Workers(parts.voxels()))
+	sums := make([]boxMeans, min(cap(p.turns), native.Workers(parts.voxels())))
 	var done atomic.Int64
 	var reported int64
 	total := int64(all.voxels() * p.typ.Size())
@@ -143,10 +142,9 @@ func (p *Pyramid) reduceAll(base *tiling, factors [][3]int, progress func(done, 
 			continue
 		}
 		if i > 1 {
-			finer := totals
-			totals = boxMeans{}
-			totals.reset(levels[i].Box)
-			totals.addSums(&finer, quotients(factors[i], factors[i-1]))
+			var coarser boxMeans
+			coarser.reduce(&totals, quotients(factors[i], factors[i-1]))
+			totals = coarser
 		}
 		totals.store(p.typ, levels[i])
 	}
@@ -154,6 +152,21 @@ func (p *Pyramid) reduceAll(base *tiling, factors [][3]int, progress func(done, 
 		progress(total, total)
 	}
 	return levels, nil
+}
+
+// partSize covers a tile, unless its sums would be large. It is whole voxels of
+// the second level, so that no two parts add to one sum.
+func partSize(tile, first, second [3]int) (part [3]int) {
+	const mostSums = 1 << 19
+	for i, least := range [3]int{64, 32, 8} {
+		part[i] = (max(tile[i], least) + second[i] - 1) / second[i] * second[i]
+	}
+	for i := 2; i >= 0; i-- {
+		for part[i] > second[i] && (Box{Max: part}).cells(first).voxels() > mostSums {
+			part[i] = part[i] / second[i] / 2 * second[i]
+		}
+	}
+	return part
 }
 
 func quotients(a, b [3]int) [3]int { return [3]int{a[0] / b[0], a[1] / b[1], a[2] / b[2]} }

@@ -1,7 +1,6 @@
 package volume
 
 import (
-	"math"
 	"slices"
 )
 
@@ -58,7 +57,7 @@ func (f *File) readReduced(frame int, factors [3]int, z0, z1 int) (*Grid, error)
 	if err != nil {
 		return nil, err
 	}
-	boxes := boxSums{source: f.header, factors: factors, dims: g.Dims}
+	var means boxMeans
 	for from := first; from < end; from += planes {
 		to := min(from+planes, end)
 		slab.data, slab.total = slab.data[:0], int64(to-from)*planeBytes
@@ -66,9 +65,13 @@ func (f *File) readReduced(frame int, factors [3]int, z0, z1 int) (*Grid, error)
 			return nil, err
 		}
 		for z := from; z < to; z++ {
-			boxes.addPlane(slab.data[int64(z-from)*planeBytes:])
+			plane := Box{[3]int{0, 0, z}, [3]int{f.header.Dims[0], f.header.Dims[1], z + 1}}
+			if z%factors[2] == 0 { // only now has the file shown that its planes exist
+				means.reset(plane.cells(factors))
+			}
+			means.add(g.Type, block{plane, slab.data[int64(z-from)*planeBytes:], g.Type.Size()}, plane, factors)
 			if (z+1)%factors[2] == 0 || z+1 == end {
-				boxes.flush(out.next(g.planeBytes()))
+				means.store(g.Type, block{means.Box, out.next(g.planeBytes()), g.Type.Size()})
 			}
 		}
 		if f.progress != nil {
@@ -94,45 +97,4 @@ func (h *Header) reduced(factors [3]int) Header {
 		r.setColumn(i, h.column(i).scale(float64(box)))
 	}
 	return r
-}
-
-// boxSums accumulates one plane of the reduced grid.
-type boxSums struct {
-	source        Header
-	factors, dims [3]int
-	row           []float64
-	sums, counts  []float64
-}
-
-func (b *boxSums) addPlane(plane []byte) {
-	if b.row == nil { // only now has the file shown that its planes exist
-		b.row = make([]float64, b.source.Dims[0])
-		b.sums = make([]float64, b.dims[0]*b.dims[1])
-		b.counts = make([]float64, len(b.sums))
-	}
-	rowBytes := len(b.row) * b.source.Type.Size()
-	for y := range b.source.Dims[1] {
-		b.source.Type.decode(b.row, plane[y*rowBytes:])
-		box := y / b.factors[1] * b.dims[0]
-		for x := 0; x < len(b.row); x, box = x+b.factors[0], box+1 {
-			sum, count := 0.0, 0
-			for _, v := range b.row[x:min(x+b.factors[0], len(b.row))] {
-				if !math.IsNaN(v) {
-					sum += v
-					count++
-				}
-			}
-			b.sums[box] += sum
-			b.counts[box] += float64(count)
-		}
-	}
-}
-
-func (b *boxSums) flush(dst []byte) {
-	for i, count := range b.counts {
-		b.sums[i] /= count // 0/0 is the NaN of an empty box
-	}
-	b.source.Type.encode(dst, b.sums)
-	clear(b.sums)
-	clear(b.counts)
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/go-cugl/cugl/volume/internal/native"
 )
 
-// Times returns the time of each frame of a .pvd collection, and nil for other files.
+// Times returns the time of each frame of a .pvd collection, or of what
+// [Convert] made of one, and nil for other files.
 func (f *File) Times() []float64 { return slices.Clone(f.times) }
 
 // series is a volume that is stored as one file a step or a slice.

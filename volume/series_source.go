@@ -118,24 +118,29 @@ type rescaledSource struct {
 func (s *rescaledSource) readPlanes(out *sink, frame, z0, z1 int) error {
 	h := &s.stored.header
 	planes := int(max(1, chunkBytes/h.planeBytes()))
-	slab, values := &sink{}, make([]float64, 1<<10)
+	slab := &sink{}
 	for z := z0; z < z1; z += planes {
 		end := min(z+planes, z1)
 		slab.data, slab.total = slab.data[:0], int64(end-z)*h.planeBytes()
 		if err := s.stored.source.readPlanes(slab, frame, z, end); err != nil {
 			return err
 		}
-		for rest := slab.data; len(rest) > 0; {
-			block := values[:min(len(values), len(rest)/h.Type.Size())]
-			h.Type.decode(block, rest)
-			for i, v := range block {
-				block[i] = v*h.Slope + h.Intercept
-			}
-			s.to.encode(out.next(int64(len(block)*s.to.Size())), block)
-			rest = rest[len(block)*h.Type.Size():]
-		}
+		s.appendScaled(out, slab.data)
 	}
 	return nil
+}
+
+func (s *rescaledSource) appendScaled(out *sink, stored []byte) {
+	h, values := &s.stored.header, make([]float64, 1<<10)
+	for len(stored) > 0 {
+		block := values[:min(len(values), len(stored)/h.Type.Size())]
+		h.Type.decode(block, stored)
+		for i, v := range block {
+			block[i] = v*h.Slope + h.Intercept
+		}
+		s.to.encode(out.next(int64(len(block)*s.to.Size())), block)
+		stored = stored[len(block)*h.Type.Size():]
+	}
 }
 
 func (s *rescaledSource) close() { s.stored.source.close() }

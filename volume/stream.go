@@ -47,6 +47,11 @@ func newStream(size int64, regions ...region) (*stream, error) {
 	}, nil
 }
 
+// fork returns a stream of the same bytes with a place of its own, for another goroutine.
+func (s *stream) fork() *stream {
+	return &stream{partSize: s.partSize, openPart: s.openPart, verified: s.verified, checksummed: s.checksummed, exact: s.exact}
+}
+
 func (s *stream) readAt(dst []byte, offset int64) error {
 	for len(dst) > 0 {
 		position := offset % s.partSize

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // tiffStack is the pages of one image, and what the file says of them.
@@ -268,14 +269,27 @@ func (s *tiffStack) source(l layout) (source, error) {
 		return nil, err
 	}
 	release(closer)
-	pages, reader := s.pages, &pageReader{} // one at a time, so that its buffers are reused
+	pages, idle := s.pages, &sync.Pool{New: func() any { return new(pageReader) }}
 	joined := &stream{partSize: pageBytes, openPart: func(index int) (io.ReadCloser, error) {
 		page, closer, err := pages[index].open(voxel)
 		if err != nil {
 			return nil, err
 		}
+		reader := idle.Get().(*pageReader)
 		reader.start(page)
-		return readCloser{reader, closer}, nil
+		return lentPageReader{reader, closer, idle}, nil
 	}}
 	return l.over(array{stream: joined, typ: voxel}), nil
+}
+
+// lentPageReader goes back to its pool, so that its buffers are reused.
+type lentPageReader struct {
+	*pageReader
+	opened io.Closer
+	idle   *sync.Pool
+}
+
+func (r lentPageReader) Close() error {
+	r.idle.Put(r.pageReader)
+	return r.opened.Close()
 }

@@ -140,7 +140,8 @@ func (r *request) openOMEImage(node *zarr.Node, ome ngff) (Header, source, error
 	if above, _ := node.Above(1); ome.attributes["image-label"] != nil || above != nil && omeOf(above).attributes["labels"] != nil {
 		h.setLabels(ome.labels())
 	}
-	return h, s, nil
+	err = r.applyOwnFacts(&h, node.Attributes[ownAttribute])
+	return h, s, err
 }
 
 // withLabelMaps adds an image's label maps to the list of its channels.

@@ -19,6 +19,11 @@ type fileFlags struct {
 
 func (f *fileFlags) bind(flags *pflag.FlagSet) {
 	parsedFlag(flags, "frame", "use frame `N` of a time series, counted from 0", optional(&f.frame, parseAtLeast(0)))
+	f.bindVolume(flags)
+}
+
+// bindVolume leaves out --frame.
+func (f *fileFlags) bindVolume(flags *pflag.FlagSet) {
 	flags.Func("select", "the array, series, channel or component, by `NAME` or number, if the file has several", func(text string) error {
 		f.options.Select = strings.TrimSpace(text)
 		return nil

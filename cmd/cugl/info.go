@@ -43,6 +43,14 @@ func (n number) MarshalJSON() ([]byte, error) {
 	return []byte("null"), nil
 }
 
+func oneFile(c *cobra.Command, files []string) error {
+	err := cobra.ExactArgs(1)(c, files)
+	if len(files) > 1 {
+		err = fmt.Errorf("%w; for a series, put its pattern in quotes, as in 'step*.vti'", err)
+	}
+	return err
+}
+
 func infoCommand() *cobra.Command {
 	var file fileFlags
 	var at *[3]int
@@ -51,13 +59,7 @@ func infoCommand() *cobra.Command {
 		Short: "Print a volume's size, spacing and values, or a mesh's counts and bounds",
 		Example: `  cugl info scan.nii.gz
   cugl info scan.nii.gz --json --at 64,64,10`,
-		Args: func(c *cobra.Command, files []string) error {
-			err := cobra.ExactArgs(1)(c, files)
-			if len(files) > 1 {
-				err = fmt.Errorf("%w; for a series, put its pattern in quotes, as in 'step*.vti'", err)
-			}
-			return err
-		},
+		Args: oneFile,
 	}
 	command.Flags().SortFlags = false
 	asJSON := command.Flags().Bool("json", false, "print JSON")

@@ -5,6 +5,7 @@ package chunked
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/go-cugl/cugl/internal/reading"
 	"github.com/go-cugl/cugl/volume/internal/native"
@@ -31,6 +32,9 @@ type Array struct {
 	Fill [8]byte
 	// NewDecoder is called once for each goroutine that decodes.
 	NewDecoder func() Decoder
+	// Rewritten, where chunks are files, reports whether the array was replaced
+	// or one that has been read was written after a time.
+	Rewritten func(since time.Time) bool
 
 	idle sync.Pool
 }

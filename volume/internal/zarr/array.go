@@ -3,11 +3,14 @@ package zarr
 import (
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"maps"
 	"os"
 	"regexp"
 	"slices"
 	"strconv"
+	"sync/atomic"
+	"time"
 
 	"github.com/go-cugl/cugl/internal/reading"
 	"github.com/go-cugl/cugl/volume/internal/chunked"
@@ -25,6 +28,7 @@ type Array struct {
 	separator string
 	stored    *pipeline // of one file
 	indexes   indexCache
+	newest    atomic.Int64 // when the latest file that has been read was written
 }
 
 // Shape returns an array's sizes, whether or not its values can be read.
@@ -59,7 +63,27 @@ func (n *Node) Array() (*Array, error) {
 	}
 	a.Chunk, a.Order = decoded.shape, decoded.order
 	a.NewDecoder = func() chunked.Decoder { return &decoder{Array: a} }
+	described, err := os.Stat(n.file(file))
+	if err != nil {
+		return nil, err
+	}
+	a.noteWritten(described)
+	a.Rewritten = func(since time.Time) bool {
+		now, err := os.Stat(n.file(file))
+		if err != nil {
+			return isAbsent(err)
+		}
+		return !os.SameFile(described, now) || !now.ModTime().Equal(described.ModTime()) || a.newest.Load() > since.UnixNano()
+	}
 	return a, nil
+}
+
+// noteWritten passes over times in the future, which another machine's clock gave.
+func (a *Array) noteWritten(file fs.FileInfo) {
+	written := file.ModTime().UnixNano()
+	for was := a.newest.Load(); written > was && written <= time.Now().UnixNano(); was = a.newest.Load() {
+		a.newest.CompareAndSwap(was, written)
+	}
 }
 
 var numPyType = regexp.MustCompile(`^([<>][uif][1248]|[<>|][uib]1)$`)

@@ -85,7 +85,9 @@ func (d *decoder) open(key string) (err error) {
 	d.key = key
 	name := d.node.file(key)
 	if d.file, err = reading.Open(name); err == nil {
-		d.info, err = d.file.Stat()
+		if d.info, err = d.file.Stat(); err == nil {
+			d.noteWritten(d.info)
+		}
 	} else if errors.Is(err, fs.ErrNotExist) {
 		return d.checkAbsent(name)
 	}
