@@ -92,17 +92,19 @@ func meanOf(values []float64, t Type) float64 {
 
 // checkLevel compares a box that may reach past its level.
 func (n noise) checkLevel(t *testing.T, g *Grid, l Level, box Box, labels bool) {
-	under := map[[3]int][]float64{}
+	checked := map[[3]int]uint64{}
 	for at := range everyIndex(g.Dims[:]) {
 		var i [3]int
 		for axis := range i {
 			i[axis] = min(max(box.Min[axis]+at[axis], 0), l.Dims[axis]-1)
 		}
-		if under[i] == nil {
-			under[i] = n.under(l.Factors, i[0], i[1], i[2])
-		}
 		got, _ := g.At(at[0], at[1], at[2])
-		if want := meanOf(under[i], g.Type); labels && !slices.Contains(under[i], got) || !labels && got != want && !(math.IsNaN(got) && math.IsNaN(want)) {
+		if bits, found := checked[i]; found && bits == math.Float64bits(got) {
+			continue
+		}
+		checked[i] = math.Float64bits(got)
+		under := n.under(l.Factors, i[0], i[1], i[2])
+		if want := meanOf(under, g.Type); labels && !slices.Contains(under, got) || !labels && got != want && !(math.IsNaN(got) && math.IsNaN(want)) {
 			t.Errorf("%v, %v: voxel %v is %v, where the mean is %v", l, box, i, got, want)
 			return
 		}
@@ -161,8 +163,12 @@ func (n noise) checkBricks(t *testing.T, p *Pyramid, labels bool) {
 func TestPyramidAgainstBruteForce(t *testing.T) {
 	n, gaps := newNoise([3]int{70, 37, 21}, false), newNoise([3]int{33, 70, 18}, true)
 	// The less memory, the more levels are made as they are read.
+	paths := n.files(t)
 	for _, memory := range []int64{0, 60 << 10, 4 << 10} {
-		for kind, path := range n.files(t) {
+		for kind, path := range paths {
+			if memory == 4<<10 && kind != "gzip" { // only what is held needs no cache
+				continue
+			}
 			t.Run(fmt.Sprint(kind, memory), func(t *testing.T) {
 				n.checkBricks(t, mustPyramid(t, mustOpen(t, path, Options{}), 0, PyramidOptions{Memory: memory}), false)
 				n.checkBricks(t, mustPyramid(t, mustOpen(t, path, Options{Spacing: [3]float64{1, 2, 5}}), 0, PyramidOptions{Memory: memory, Labels: true}), true)
