@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-cugl/cugl/internal/testkit/devicetest"
+	"github.com/go-cugl/cugl/internal/testkit/maintest"
 )
 
 func obliqueFile(t *testing.T) string {
