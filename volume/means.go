@@ -13,6 +13,7 @@ type boxMeans struct {
 	Box
 	sums, counts                []float64
 	row, columnSums, columnGaps []float64
+	wholeSums                   []int64
 }
 
 func (m *boxMeans) reset(box Box) {
@@ -20,7 +21,7 @@ func (m *boxMeans) reset(box Box) {
 }
 
 // zeros reuses the memory of values.
-func zeros(values []float64, n int) []float64 {
+func zeros[T number](values []T, n int) []T {
 	values = slices.Grow(values[:0], n)[:n]
 	clear(values)
 	return values
@@ -52,6 +53,12 @@ func (m *boxMeans) sumColumns(t Type, src block, rows Box) {
 	row := m.row
 	m.columnSums, m.columnGaps = zeros(m.columnSums, len(row)), zeros(m.columnGaps, len(row))
 	sums, gaps := m.columnSums[:len(row)], m.columnGaps[:len(row)]
+	if sum := wholeSummers[t]; sum != nil {
+		m.wholeSums = zeros(m.wholeSums, len(row))
+		sum(m.wholeSums, src, rows)
+		convert(sums, m.wholeSums)
+		return
+	}
 	for z := rows.Min[2]; z < rows.Max[2]; z++ {
 		for y := rows.Min[1]; y < rows.Max[1]; y++ {
 			t.decode(row, src.from(rows.Min[0], y, z))
@@ -61,6 +68,22 @@ func (m *boxMeans) sumColumns(t Type, src block, rows Box) {
 				} else {
 					sums[x] += v
 				}
+			}
+		}
+	}
+}
+
+// wholeSummers spare the commonest types a conversion of every value.
+var wholeSummers = [len(typeTable)]func(sums []int64, src block, rows Box){
+	Uint8: sumWhole[uint8], Uint16: sumWhole[uint16], Int16: sumWhole[int16],
+}
+
+func sumWhole[T integer](sums []int64, src block, rows Box) {
+	values := view[T](src.data)
+	for z := rows.Min[2]; z < rows.Max[2]; z++ {
+		for y := rows.Min[1]; y < rows.Max[1]; y++ {
+			for x, v := range values[src.index(rows.Min[0], y, z):][:len(sums)] {
+				sums[x] += int64(v)
 			}
 		}
 	}

@@ -46,6 +46,7 @@ type tileCache struct {
 	tiles map[tileKey]*cachedTile
 	order list.List // least recently used first
 	bytes int64
+	spare map[int]*sync.Pool // removed tiles by their bytes, for their memory
 }
 
 type tileKey struct {
@@ -113,11 +114,16 @@ func (c *tileCache) acquire(key tileKey) *cachedTile {
 		return tile
 	}
 	if c.tiles == nil {
-		c.tiles = map[tileKey]*cachedTile{}
+		c.tiles, c.spare = map[tileKey]*cachedTile{}, map[int]*sync.Pool{}
 	}
 	bytes := key.of.bytes()
 	c.bytes += int64(bytes) + tileOverhead
-	tile := &cachedTile{key: key, users: 1, data: c.evict(bytes)}
+	if c.spare[bytes] == nil {
+		c.spare[bytes] = &sync.Pool{New: func() any { return new(cachedTile) }}
+	}
+	c.evict()
+	tile := c.spare[bytes].Get().(*cachedTile)
+	tile.key, tile.users = key, 1
 	c.tiles[key], tile.place = tile, c.order.PushBack(tile)
 	tile.loading.Lock()
 	defer tile.loading.Unlock()
@@ -129,17 +135,13 @@ func (c *tileCache) acquire(key tileKey) *cachedTile {
 	return tile
 }
 
-// evict keeps to the budget, and returns memory of the given size if it freed any.
-func (c *tileCache) evict(size int) (freed []byte) {
+func (c *tileCache) evict() {
 	for place := c.order.Front(); place != nil && c.bytes > c.budget; {
 		tile := place.Value.(*cachedTile)
 		if place = place.Next(); tile.users == 0 {
-			if c.remove(tile); len(tile.data) == size {
-				freed = tile.data
-			}
+			c.remove(tile)
 		}
 	}
-	return freed
 }
 
 // release forgets a tile that failed, since the cause may pass.
@@ -154,5 +156,6 @@ func (c *tileCache) release(tile *cachedTile, failed bool) {
 func (c *tileCache) remove(tile *cachedTile) {
 	delete(c.tiles, tile.key)
 	c.order.Remove(tile.place)
-	c.bytes -= int64(tile.key.of.bytes()) + tileOverhead
+	c.bytes -= int64(len(tile.data)) + tileOverhead
+	c.spare[len(tile.data)].Put(tile)
 }

@@ -52,7 +52,7 @@ func (p *Pyramid) addMadeLevels(keptBytes int64) error {
 		t := &tiling{dims: level.Dims, typ: p.typ}
 		for i := range by {
 			level.Factors[i] *= float64(by[i])
-			t.tile[i] = min(level.Dims[i], 16)
+			t.tile[i] = min(level.Dims[i], [3]int{32, 16, 16}[i])
 		}
 		if n < firstKept {
 			t.load = func(tile block) error {

@@ -2,7 +2,6 @@
 
 Writes volumes, and checks with zarr what cugl made of each, as NAME.zarr.
 """
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,8 @@ import zarr
 
 random = np.random.default_rng(1)
 volumes: dict[str, Any] = {
-    f"{kind}.npy": random.integers(0, 120, (11, 21, 37)).astype(kind) for kind in "u1 i1 u2 i2 u4 i8 f2 f4 f8".split()
+    f"{kind}.npy": random.integers(0, 120, (11, 21, 37)).astype(kind)
+    for kind in "u1 i1 u2 i2 u4 i8 f2 f4 f8".split()
 }
 volumes["f4.npy"][random.random((11, 21, 37)) < 0.5] = np.nan
 volumes["u2.npy"][:, :, :16] = 0  # chunks that are not stored
@@ -42,7 +42,8 @@ def reduced(values: Any, factors: list[int], labels: bool) -> Any:
     if labels:
         return values
     with np.errstate(invalid="ignore"):
-        return (sums / counts if values.dtype.kind == "f" else np.rint(sums / counts)).astype(values.dtype)
+        means = sums / counts
+    return (means if values.dtype.kind == "f" else np.rint(means)).astype(values.dtype)
 
 
 def check(folder: Path) -> None:
@@ -50,8 +51,9 @@ def check(folder: Path) -> None:
         store = zarr.open_group(str(folder / f"{name}.zarr"), mode="r")
         (pyramid,) = store.attrs["multiscales"]
         spacing = np.array([1, 1, 2, 0.5, 0.5] if values.ndim == 5 else [1, 1, 1])
-        assert "".join(axis["name"] for axis in pyramid["axes"]) == "tczyx"[-values.ndim:], json.dumps(pyramid)
-        assert values.ndim == 3 or pyramid["axes"][-1]["unit"] == "micrometer", json.dumps(pyramid)
+        axes = pyramid["axes"]
+        assert "".join(axis["name"] for axis in axes) == "tczyx"[-values.ndim:], axes
+        assert values.ndim == 3 or axes[-1]["unit"] == "micrometer", axes
         assert len(pyramid["datasets"]) >= 3, name
         for level in pyramid["datasets"]:
             scale, translation = level["coordinateTransformations"]
