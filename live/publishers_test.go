@@ -271,8 +271,8 @@ func (s subject) stalled(t *testing.T) {
 
 func (s subject) misuse(t *testing.T) {
 	whys := []string{
-		`name "../up"`, "is NULL", "negative", "too large", "type 0", "not 17", "two arrays are named a", "not whole elements", "spacing",
-		"its allocation ends", "all on the host or all on one card",
+		`name "../up"`, "is NULL", "negative", "too large", "type 0", "not 65", "two arrays are named a", "not whole elements", "spacing",
+		"its allocation ends",
 	}
 	if whys = map[string][]string{"c": whys[:9], "c++-cuda": whys}[s.name]; whys == nil {
 		t.Skip("TestRefusals and TestPython have its mistakes")

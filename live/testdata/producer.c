@@ -72,12 +72,11 @@ static const char *misuse(long which) {
     case 2: return cugl_live_publish(name, data, CUGL_LIVE_FLOAT32, 2, -4, 4, NULL);
     case 3: return cugl_live_publish(name, data, CUGL_LIVE_FLOAT32, INT64_MAX, INT64_MAX, 4, NULL);
     case 4: return cugl_live_publish(name, data, (cugl_live_type)0, 1, 4, 4, NULL);
-    case 5: return cugl_live_publish_frame(name, a, 17, NULL);
+    case 5: return cugl_live_publish_frame(name, a, 65, NULL);
     case 6: return a[1].name = "a", cugl_live_publish_frame(name, a, 2, NULL);
     case 7: return a->strides[0] = 6, cugl_live_publish_frame(name, a, 1, NULL);
     case 8: return a->spacing[1] = -1, cugl_live_publish_frame(name, a, 1, NULL);
-    case 9: return cugl_live_publish(name, data, CUGL_LIVE_FLOAT32, 512, 512, 512, NULL); /* on a card only, as is the next */
-    default: return cugl_live_publish_frame(name, a, 2, NULL);
+    default: return cugl_live_publish(name, data, CUGL_LIVE_FLOAT32, 512, 512, 512, NULL); /* on a card only */
     }
 }
 

@@ -102,8 +102,8 @@ class Host(Case):
         self.refused(ValueError, r"shape \(8,\)", NAME, a[0, 0])
         self.refused(ValueError, r"shape \(2, 2, 2, 2, 2\)", NAME, numpy.zeros((2,) * 5))
         self.refused(ValueError, "not 0", NAME, {})
-        self.refused(ValueError, "not 17", NAME, {f"a{i}": a for i in range(17)})
-        self.refused(ValueError, "not 'mesh'", NAME, a, kind="mesh")
+        self.refused(ValueError, "not 65", NAME, {f"a{i}": a for i in range(65)})
+        self.refused(ValueError, "not 'cloud'", NAME, a, kind="cloud")
         self.refused(ValueError, "kind names 'b'", NAME, {"a": a}, kind={"b": "image"})
         for spacing in (0, -1, float("nan"), 1e300, (1,), (1, 2, 3, 4)):
             self.refused(ValueError, "spacing", NAME, a, spacing=spacing)
@@ -154,7 +154,6 @@ class Torch(Case):
                 host = self.host.astype(dtype)
                 self.check(torch.from_numpy(host).to(device), host)
         self.refused(TypeError, "on meta", NAME, tensor.to("meta"))
-        self.refused(ValueError, "all on one card", NAME, {"a": tensor, "b": tensor.cuda()})
 
     def test_a_given_stream(self):
         import torch

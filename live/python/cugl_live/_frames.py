@@ -1,75 +1,103 @@
-"""Checks the arrays of a frame, and lays them out in a slot."""
+"""Finds the arrays of a frame, and the card and the stream that copy them."""
 
 from __future__ import annotations
 
-import functools
-import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from . import _cuda, _wire
-from ._libraries import Layout, Source, copied, source_of, stream_handle
+from . import _arguments, _cuda, _plans, _wire
+from ._layers import Constant, Layer, Look
+from ._libraries import Source, copied, source_of, stream_handle
+from ._pieces import Piece
+from ._plans import Plan, Span
 
-_MAX_FLOAT32 = 3.4028234663852886e38
+Key = tuple[int, int]  # of a constant: its array's id, and its revision
 
-
-class Plan(NamedTuple):
-    """An array's span, which is the bytes from its lowest element through its highest."""
-
-    start: int  # counted from the first element
-    size: int
-    offset: int  # in the slot
-    record: bytes  # the array's part of the message
-    aligned: bool
-    sparse: bool
+_BY_SHAPE = Look(None)
 
 
-class Frame(NamedTuple):
-    arrays: list[tuple[Source, Plan]]
+class Snapshot(NamedTuple):
+    """What fills one slot."""
+
+    copies: list[tuple[Source, Span, int]]  # with their offsets
     size: int
     place: _cuda.Place | None  # None for the host
     stream: int | None  # None if no library says
     unordered: bool  # nothing orders an array's next change after the snapshot
 
 
-def describe(name: str, data: Any, kind: Any, spacing: Any, stream: Any, for_later: bool) -> Frame:
-    """Waits for the arrays that no stream orders. For later, it has their libraries copy them."""
+class Kept(NamedTuple):
+    array: Any  # so that its id stays its own
+    snapshot: Snapshot
+
+
+class Frame(NamedTuple):
+    snapshot: Snapshot
+    constants: list[tuple[int, Key, Kept]]  # with their numbers among the arrays
+    plan: Plan
+    numbers: bytes  # their extras
+
+
+def describe(name: str, data: Any, kind: Any, spacing: Any, stream: Any, piece: Piece | None,
+             numbers: bytes, known: Mapping[Key, Kept], for_later: bool) -> Frame:
+    """Waits for the arrays that no stream orders. For later, it has their libraries copy them.
+
+    It does not touch the constants that are known.
+    """
     named = data if isinstance(data, Mapping) else {name: data}
     if not 1 <= len(named) <= _wire.MAX_ARRAYS:
         raise ValueError(f"a frame has 1 to {_wire.MAX_ARRAYS} arrays, not {len(named)}")
     kinds, spacings = _by_name("kind", kind, named), _by_name("spacing", spacing, named)
     chosen = None if stream is None else stream_handle(stream)
+    guess = "block" if piece and piece.whole[2] > 1 else None
 
-    arrays, size, places, streams = [], _wire.ALIGNMENT, set(), set()
-    for key, array in named.items():
+    layers, found, places, streams, unnamed = [], [], set(), set(), False
+    for key, given in named.items():
+        role, outline = "", []
         try:
-            source, steps = source_of(array, kinds.get(key), chosen), _spacing(spacings.get(key))
-            plan = _plan(key, source.layout, kinds.get(key), steps, size)
-            if plan.sparse or not plan.aligned or for_later:
-                source = copied(source, chosen)
-                plan = _plan(key, source.layout, kinds.get(key), steps, size)
-            if not plan.aligned:
-                raise ValueError(f"its strides {source.layout.strides} are not whole elements")
-            if plan.size and not source.address:
-                raise ValueError("it has no memory of its own")
+            look, arrays = _unwrap(given, kinds.get(key), spacings.get(key))
+            for role, array in arrays:
+                constant = array if isinstance(array, Constant) else None
+                if constant and (kept := known.get((id(constant.data), constant.revision))):
+                    (source, span, _), place = kept.snapshot.copies[0], kept.snapshot.place
+                else:
+                    source, span = _find(constant.data if constant else array,
+                                         role or look.kind or guess, chosen, for_later)
+                    place = _cuda.place_of(source.address) if source.on_card and span.size else None
+                    if span.size and (place or not constant):
+                        streams.add(None if source.complete else chosen or source.stream)
+                        unnamed = unnamed or not source.complete and not source.stream
+                if place:
+                    places.add(place)
+                outline.append((role, source.layout, constant is not None))
+                found.append((source, span, place, constant))
         except (TypeError, ValueError) as error:
-            raise (TypeError if isinstance(error, TypeError) else ValueError)(
-                f"cannot publish {key}: {error}") from None
-        arrays.append((source, plan))
-        if plan.size:
-            size += _wire.round_up(plan.size, _wire.ALIGNMENT)
-            places.add(_cuda.place_of(source.address) if source.on_card else None)
-            streams.add(None if source.complete else chosen or source.stream)
+            raise _arguments.reworded(
+                error, f"cannot publish {role and f'the {role} of '}{key}") from None
+        layers.append((key, look, tuple(outline)))
+    if len(found) > _wire.MAX_ARRAYS:
+        raise ValueError(f"a frame has at most {_wire.MAX_ARRAYS} arrays, counting their parts")
+    plan = _plans.plan(tuple(layers), piece)
+    if len(plan.body) + len(numbers) > _wire.MAX_BODY:
+        raise ValueError("the titles, units and styles make a message of over "
+                         f"{_wire.MAX_BODY} bytes")
     if len(places) > 1:
-        raise ValueError("the arrays of a frame must be all on the host or all on one card")
+        raise ValueError("the arrays of a frame that are on a card must be on the same one")
     if len(streams - {None}) > 1:
         raise ValueError("the arrays are on different streams; pass the one to use as stream=")
-    place, unordered = places.pop() if places else None, None in streams
-    if place and not chosen and any(
-            plan.size and not source.complete and not source.stream for source, plan in arrays):
+
+    place = places.pop() if places else None
+    if place and unnamed and not chosen:
         with place:  # any stream may be writing it
             _cuda.call("cuCtxSynchronize")
-    return Frame(arrays, size, place, next(filter(None, streams), chosen), unordered)
+    order, copies, constants = (next(filter(None, streams), chosen), None in streams), [], []
+    for index, (source, span, home, constant) in enumerate(found):
+        if constant is None:
+            copies.append((source, span, plan.offsets[index]))
+            continue
+        own = Snapshot([(source, span, _wire.ALIGNMENT)], _wire.ALIGNMENT + span.size, home, *order)
+        constants.append((index, (id(constant.data), constant.revision), Kept(constant.data, own)))
+    return Frame(Snapshot(copies, plan.size, place, *order), constants, plan, numbers)
 
 
 def _by_name(option: str, value: Any, arrays: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -83,37 +111,33 @@ def _by_name(option: str, value: Any, arrays: Mapping[str, Any]) -> Mapping[str,
     return value
 
 
-def _spacing(spacing: Any) -> tuple[float, ...]:
-    """Along x, y and z."""
-    if spacing is None:
-        return 1.0, 1.0, 1.0
-    steps = [float(step) for step in (spacing if hasattr(spacing, "__len__") else [spacing] * 3)]
-    if len(steps) not in (2, 3) or not all(0 < step <= _MAX_FLOAT32 for step in steps):
-        raise ValueError(f"spacing must be one, two or three positive numbers, not {spacing!r}")
-    return (*reversed(steps), 1.0)[:3]
+def _unwrap(given: Any, kind: Any, spacing: Any) -> tuple[Look, list[tuple[str, Any]]]:
+    """A layer's look, and its arrays by role."""
+    if kind is not None and not isinstance(kind, str):
+        raise TypeError(f"kind must be a str, not a {type(kind).__name__}")
+    layer = given.data if isinstance(given, Constant) else given
+    if not isinstance(layer, Layer):
+        is_plain = kind is None and spacing is None
+        return _BY_SHAPE if is_plain else Look(kind, _arguments.spacing(spacing)), [("", given)]
+    look, arrays = layer.look, [("", layer.data), *layer.parts.items()]
+    if kind not in (None, layer.kind):
+        raise ValueError(f"kind is {kind!r}, but it is wrapped as {layer.kind}")
+    if spacing is not None and not look.spacing and not look.affine:
+        look = look._replace(spacing=_arguments.spacing(spacing))
+    if layer is not given:
+        arrays = [(role, array if isinstance(array, Constant) else Constant(array, given.revision))
+                  for role, array in arrays]
+    return look, arrays
 
 
-@functools.lru_cache(maxsize=256)
-def _plan(name: str, layout: Layout, kind: Any, spacing: tuple[float, ...], offset: int) -> Plan:
-    _wire.check_name(name)
-    if kind not in _wire.KINDS:
-        raise ValueError(f"kind must be 'volume', 'points' or 'image', not {kind!r}")
-    shape, item = layout.shape, _wire.SIZES[layout.type]
-    given = layout.strides or [item * math.prod(shape[axis + 1:]) for axis in range(len(shape))]
-    strides = [stride if length > 1 else 0 for length, stride in zip(shape, given)]
-    while len(shape) > 2 and shape[0] == 1:
-        shape, strides = shape[1:], strides[1:]
-    if not 2 <= len(shape) <= _wire.MAX_RANK:
-        raise ValueError(f"its shape {layout.shape} does not have 2 to 4 axes, "
-                         "leading ones of length 1 aside")
-
-    start = size = 0
-    if 0 not in shape:
-        reaches = [(length - 1) * stride for length, stride in zip(shape, strides)]
-        start = sum(min(reach, 0) for reach in reaches)
-        size = sum(abs(reach) for reach in reaches) + item
-    unused = [0] * (_wire.MAX_RANK - len(shape))
-    record = _wire.ARRAY.pack(name.encode(), layout.type, _wire.KINDS[kind], len(shape),
-                              offset - start, *shape, *unused, *strides, *unused, *spacing)
-    return Plan(start, size, offset, record, not any(stride % item for stride in strides),
-                size > 3 * item * math.prod(shape))
+def _find(array: Any, kind: str | None, chosen: int | None, for_later: bool) -> tuple[Source, Span]:
+    source = source_of(array, kind, chosen)
+    span = _plans.span_of(source.layout)
+    if span.sparse or not span.aligned or for_later:
+        source = copied(source, chosen)
+        span = _plans.span_of(source.layout)
+    if not span.aligned:
+        raise ValueError(f"its strides {source.layout.strides} are not whole elements")
+    if span.size and not source.address:
+        raise ValueError("it has no memory of its own")
+    return source, span

@@ -5,14 +5,13 @@ from __future__ import annotations
 import sys
 from typing import Any, NamedTuple
 
-from . import _cuda, _wire
+from . import _cuda, _dlpack, _wire
 from ._masks import without_mask
 
 _DEFAULT_STREAM = 1  # CU_STREAM_LEGACY
 _TORCH_TYPES = {f"torch.{name}": code for code, name in enumerate(
     "uint8 int8 uint16 int16 uint32 int32 float16 float32 uint64 int64 float64 bfloat16".split(), 1)
 } | {"torch.bool": 1}
-_BFLOAT16 = _TORCH_TYPES["torch.bfloat16"]
 
 
 class Layout(NamedTuple):
@@ -43,27 +42,55 @@ def source_of(array: Any, kind: Any, chosen: int | None) -> Source:
     interface = getattr(array, "__cuda_array_interface__", None)
     if interface is not None:
         return _card_source(array, interface)
+    interface = getattr(array, "__array_interface__", None)
+    if interface is None and (source := _dlpack_source(array, chosen)):
+        return source
     if chosen:
         _cuda.finish(chosen)  # which may be filling pinned memory
-    if not hasattr(array, "__array_interface__") and hasattr(array, "__array__"):
+    if interface is None and hasattr(array, "__array__"):
         array = array.__array__()
-    if not isinstance(getattr(array, "__array_interface__", {}).get("data"), tuple):
-        raise TypeError(f"a {type(array).__name__} is not a NumPy or CUDA array")
-    return _host_source(without_mask(array, kind))
+        interface = getattr(array, "__array_interface__", None)
+    if not interface or not isinstance(interface.get("data"), tuple):
+        raise TypeError(f"a {type(array).__name__} is not a NumPy, CUDA or DLPack array")
+    plain = without_mask(array, interface, kind)
+    return _host_source(plain, interface if plain is array else plain.__array_interface__)
+
+
+def _dlpack_source(array: Any, chosen: int | None) -> Source | None:
+    """None if it has no DLPack, or is on the host and has __array__ too."""
+    stream = None
+    if hasattr(array, "__dlpack__"):
+        if hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] in _dlpack.CARDS:
+            stream = chosen or _DEFAULT_STREAM
+        elif hasattr(array, "__array__"):
+            return None
+        capsule = _dlpack.export(array, stream)
+    elif hasattr(array, "to_dlpack") or _dlpack.is_capsule(array):  # which name no stream
+        capsule = array if _dlpack.is_capsule(array) else array.to_dlpack()
+    else:
+        return None
+    tensor = _dlpack.read(capsule)
+    if stream and not chosen and tensor.address:  # the library's next work is on a stream unknown
+        with _cuda.place_of(tensor.address):
+            _cuda.finish(stream)
+    elif chosen and not tensor.on_card:
+        _cuda.finish(chosen)
+    layout = Layout(tensor.type, tensor.shape, tensor.strides)
+    return Source((array, capsule), tensor.address, layout, tensor.on_card, chosen,
+                  complete=not tensor.on_card or bool(stream and not chosen))
 
 
 def _layout(array: Any, interface: dict[str, Any]) -> Layout:
     typestr, strides = interface["typestr"], interface.get("strides")
     code = _wire.TYPES.get(typestr[1:])
     if code is None and str(getattr(array, "dtype", "")) == "bfloat16":
-        code = _BFLOAT16
+        code = _wire.BFLOAT16
     if code is None or typestr[0] == ">":
         raise _bad_type(getattr(array, "dtype", typestr))
     return Layout(code, tuple(interface["shape"]), tuple(strides) if strides else None)
 
 
-def _host_source(array: Any) -> Source:
-    interface = array.__array_interface__
+def _host_source(array: Any, interface: dict[str, Any]) -> Source:
     return Source(array, interface["data"][0], _layout(array, interface), False, complete=True)
 
 
@@ -89,9 +116,10 @@ def _jax_source(jax: Any, array: Any) -> Source:
         if interface := getattr(bits, "__cuda_array_interface__", None):
             layout = _layout(bits, interface)
             return Source(bits, interface["data"][0],
-                          layout._replace(type=_BFLOAT16) if is_bfloat16 else layout,
+                          layout._replace(type=_wire.BFLOAT16) if is_bfloat16 else layout,
                           True, complete=True)
-    return _host_source(array.__array__())
+    host = array.__array__()
+    return _host_source(host, host.__array_interface__)
 
 
 def _tensor_source(torch: Any, tensor: Any, chosen: int | None) -> Source:

@@ -8,10 +8,12 @@ import socket
 import struct
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Union
 
 from . import _wire
+from ._controls import Panel
 from ._slots import CardSlot, HostSlot
 
 Slot = Union[CardSlot, HostSlot]
@@ -30,9 +32,15 @@ class _Viewer:
         self.attached = self.asking = False
         self.sent = 0  # the sequence number of its last frame
         self.held: set[int] = set()  # slots
+        self.first = _wire.EARLIEST  # it wants no frame before this mark
+        self.watching = False  # for news of the controls
+        self.told = 0  # their revision in its last message
 
-    def send(self, message: bytes, slot: Slot | None = None) -> None:
-        rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack("i", slot.fd))] if slot else []
+    def send(self, message: bytes, panel: Panel, slots: Sequence[Slot] = ()) -> None:
+        fds = struct.pack(f"{len(slots)}i", *[slot.fd for slot in slots])
+        rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, fds)] if slots else []
+        if panel.extras:
+            message, self.told = _wire.extended(message, panel.extras), panel.revision
         try:
             self.connection.sendmsg([message], rights, socket.MSG_NOSIGNAL)
         except OSError:
@@ -41,23 +49,28 @@ class _Viewer:
 
 
 class Server:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, piece: str, panel: Panel) -> None:
         self.closed = False
+        self._piece = piece
+        # Of a process's pieces only the first shows the controls, so that a press counts once.
+        self._panel = Panel() if panel.announce else panel
         self._waiting: list[threading.Lock] = []  # released once the newest frame is taken
         self._viewers: list[_Viewer] = []
-        self._message = _wire.HEADER.pack(_wire.MAGIC, _wire.VERSION, 0, 0, 0, 0, 0, 0, 0, 0, b"")
-        self._sequence = 0
+        self._message = _wire.HEADER.pack(_wire.MAGIC, 1, 0, 0, 0, 0, 0, 0, 0, 0, b"")
+        self._sequence, self._mark = 0, _wire.EARLIEST
+        self._constants: list[Slot] = []
         self._newest: Slot | None = None
         self._watched = False  # a viewer has taken a frame
         with ExitStack() as opened:
             folder = _wire.open_folder()
             opened.callback(os.close, folder)
-            self._listener = opened.enter_context(_wire.listen(folder, name))
+            self._listener = opened.enter_context(_wire.listen(folder, name, piece))
             stop, self._stopped = socket.socketpair()
             opened.enter_context(stop)  # closing it wakes the thread, which closes the other end
-            self._path: str | None = _wire.socket_path(folder, name)
+            self._path: str | None = _wire.socket_path(folder, name, piece)
             threading.Thread(target=self._run, name="cugl_live", daemon=True).start()
             self._opened = opened.pop_all()
+        self._panel.announce = self._announce
 
     def _run(self) -> None:
         """Alone changes the list of viewers."""
@@ -87,28 +100,57 @@ class Server:
         if len(self._viewers) == _MAX_VIEWERS or not _wire.is_own(connection):
             return connection.close()
         self._viewers.append(_Viewer(connection))
-        self._viewers[-1].send(self._message)
+        self._viewers[-1].send(self._message, self._panel)
 
     def _hear(self, viewer: _Viewer) -> bool:
         """Handles a viewer's next request, and says whether the viewer is still there."""
         try:
-            request, = _wire.REQUEST.unpack(viewer.connection.recv(_wire.REQUEST.size + 1))
-        except (OSError, struct.error):
+            request = viewer.connection.recv(_wire.LONG_REQUEST.size + 1)
+        except OSError:
+            request = b""
+        if len(request) == _wire.LONG_REQUEST.size:
+            self._obey(viewer, request)
+        elif len(request) != _wire.REQUEST.size:
             viewer.connection.close()
             return False
-        if request == _wire.NEXT:
-            viewer.attached = viewer.asking = True
-            self._answer(viewer)
+        elif (number := _wire.REQUEST.unpack(request)[0]) == _wire.NEXT:
+            self._take_ask(viewer, _wire.EARLIEST)
         else:
-            viewer.held.discard(request)
+            viewer.held.discard(number)
             self._watched = True
         return True
 
+    def _obey(self, viewer: _Viewer, request: bytes) -> None:
+        verb, lap, step = _wire.LONG_REQUEST.unpack(request)
+        if verb == _wire.FROM:
+            if self._newest and self._newest.number not in viewer.held:
+                viewer.sent = 0
+            self._take_ask(viewer, (lap, step))
+        elif verb == _wire.WATCH:
+            viewer.watching = True
+            self._announce()
+        elif verb == _wire.SET:
+            self._panel.set(*_wire.SET_REQUEST.unpack(request)[1:])
+
+    def _take_ask(self, viewer: _Viewer, first: tuple[int, int]) -> None:
+        viewer.attached, viewer.asking, viewer.first = True, True, first
+        self._answer(viewer)
+
+    def _announce(self) -> None:
+        for viewer in self._viewers:
+            if viewer.watching and viewer.told != self._panel.revision:
+                viewer.watching = False
+                viewer.send(self._message, self._panel)
+
+    def _lacks(self, viewer: _Viewer) -> bool:
+        """Whether it wants the newest frame, and has not been sent it."""
+        return viewer.attached and viewer.sent != self._sequence and self._mark >= viewer.first
+
     def _answer(self, viewer: _Viewer) -> None:
-        if viewer.asking and self._newest and viewer.sent != self._sequence:
+        if viewer.asking and self._newest and self._lacks(viewer):
             viewer.asking, viewer.sent = False, self._sequence
             viewer.held.add(self._newest.number)
-            viewer.send(self._message, self._newest)
+            viewer.send(self._message, self._panel, [self._newest, *self._constants])
 
     def _is_held(self, slot: Slot) -> bool:
         return any(slot.number in viewer.held for viewer in self._viewers)
@@ -127,11 +169,12 @@ class Server:
         with lock:
             self._newest = None
 
-    def offer(self, message: bytes, sequence: int, slot: Slot,
-              wait: bool) -> threading.Lock | None:
+    def offer(self, message: bytes, sequence: int, mark: tuple[int, int], slot: Slot,
+              constants: list[Slot], wait: bool) -> threading.Lock | None:
         """Makes a frame the newest. To wait for viewers, acquire the lock that it then gives."""
         with lock:
             self._message, self._sequence, self._newest = message, sequence, slot
+            self._mark, self._constants = mark, constants
             for viewer in self._viewers:
                 self._answer(viewer)
             if not wait:
@@ -144,8 +187,7 @@ class Server:
 
     def _end_waits(self) -> None:
         if self.closed or self._watched and not (self._newest and (
-                self._is_held(self._newest)
-                or any(v.attached and v.sent != self._sequence for v in self._viewers))):
+                self._is_held(self._newest) or any(map(self._lacks, self._viewers)))):
             while self._waiting:
                 self._waiting.pop().release()
 
@@ -155,6 +197,9 @@ class Server:
             path, self._path = self._path, None
             if path:
                 os.unlink(path)
+            if path and self._piece:
+                with suppress(OSError):  # other pieces may be left
+                    os.rmdir(os.path.dirname(path))
 
     def refuse(self) -> None:
         """Ends publishing and any wait for viewers, and gives up the name."""
@@ -169,7 +214,7 @@ class Server:
             for viewer in self._viewers:
                 if not viewer.attached:
                     self._hear(viewer)  # its first request may be unread
-                viewer.asking = viewer.attached
+                viewer.asking, viewer.first = True, _wire.EARLIEST
                 self._answer(viewer)
                 viewer.connection.close()
             self._opened.close()

@@ -11,7 +11,7 @@ from ctypes import c_uint32
 
 from . import _wire
 from ._cuda import Place, call, card_identity, get
-from ._frames import Frame
+from ._frames import Snapshot
 
 
 class HostSlot:
@@ -34,9 +34,9 @@ class HostSlot:
             self._undo = undo.pop_all()
         self._address = ctypes.addressof(c_uint32.from_buffer(self._pages))
 
-    def fill(self, frame: Frame, stamp: int) -> None:
-        for source, plan in frame.arrays:
-            ctypes.memmove(self._address + plan.offset, source.address + plan.start, plan.size)
+    def fill(self, snapshot: Snapshot, stamp: int) -> None:
+        for source, span, offset in snapshot.copies:
+            ctypes.memmove(self._address + offset, source.address + span.start, span.size)
         c_uint32.from_address(self._address).value = stamp
 
     def finish(self) -> None:
@@ -72,19 +72,19 @@ class CardSlot:
             os.set_inheritable(self.fd, False)
             self._undo = undo.pop_all()
 
-    def fill(self, frame: Frame, stamp: int) -> None:
+    def fill(self, snapshot: Snapshot, stamp: int) -> None:
         """Queues the copies, and then the stamp that tells viewers that they are done."""
-        stream = frame.stream or 0
+        stream = snapshot.stream or 0
         call("cuStreamWaitEvent", stream, self._written, 0)  # perhaps of another stream
         try:
-            for source, plan in frame.arrays:
-                if plan.size:
-                    call("cuMemcpyAsync", self._address + plan.offset,
-                         source.address + plan.start, plan.size, stream)
+            for source, span, offset in snapshot.copies:
+                if span.size:
+                    call("cuMemcpyAsync", self._address + offset,
+                         source.address + span.start, span.size, stream)
             call("cuMemsetD32Async", self._address, stamp, 1, stream)
         finally:
             call("cuEventRecord", self._written, stream)
-        if frame.unordered:
+        if snapshot.unordered:
             call("cuEventSynchronize", self._written)
 
     def finish(self) -> None:

@@ -1,4 +1,4 @@
-"""The messages and the folder of cugl's protocol, version 1."""
+"""The messages and the folder of cugl's protocol."""
 
 from __future__ import annotations
 
@@ -10,21 +10,44 @@ import socket
 import stat
 import struct
 import time
+from contextlib import suppress
 
-MAGIC, VERSION = b"cugl", 1
-MAX_ARRAYS, MAX_RANK = 16, 4
+MAGIC = b"cugl"
+MAX_ARRAYS, MAX_RANK, MAX_NUMBERS, MAX_CONTROLS = 64, 4, 32, 64
+FIRST_ARRAYS = 16  # the most in version 1
+MAX_BODY = 44_000  # which leaves room for the header, the constants' slots and the piece
 ALIGNMENT = 512
-NEXT = 0
 
 HEADER = struct.Struct("<4sIQqdQQqII32s")
 ARRAY = struct.Struct("<64sHHIq4q4q3d")
-REQUEST = struct.Struct("<Q")
 
-KINDS = {None: 0, "volume": 1, "points": 2, "image": 3}
+AFFINE, TITLE, UNITS, STYLE, CHANNELS, FLOW, OWN_SLOT, PIECE, NUMBER, CONTROL = range(1, 11)
+AFFINE_DATA = struct.Struct("<12d")
+FLOW_DATA = struct.Struct("<3dq")
+OWN_SLOT_DATA = struct.Struct("<QqI4x32s")
+PIECE_DATA = struct.Struct("<Q14q")
+NUMBER_DATA = struct.Struct("<64sd")
+CONTROL_DATA = struct.Struct("<64sQ4d")
+
+NEXT = 0
+FROM, WATCH, SET = 1, 2, 3
+REQUEST = struct.Struct("<Q")
+LONG_REQUEST = struct.Struct("<QQq")
+SET_REQUEST = struct.Struct("<QQd")
+EARLIEST = 0, -2**63  # a mark is a lap and a step
+
+KINDS = {kind: code for code, kind in enumerate((
+    None, "volume", "points", "image", "labels", "channels", "mesh", "glyphs", "lines",
+    "arrows", "streamlines"))}
+PARTS = {role: code for code, role in enumerate((
+    "values", "colors", "radii", "faces", "directions", "quaternions", "scales", "vertices",
+    "seeds"), 32)}
 # By the kind and size in an array interface's typestr.
 TYPES = {"b1": 1, "u1": 1, "i1": 2, "u2": 3, "i2": 4, "u4": 5, "i4": 6,
          "f2": 7, "f4": 8, "u8": 9, "i8": 10, "f8": 11}
 SIZES = (0, 1, 1, 2, 2, 4, 4, 2, 4, 8, 8, 8, 2)  # by type
+INTEGERS = {code for name, code in TYPES.items() if name[0] != "f"}
+BFLOAT16 = 12
 
 _NAME = re.compile(r"\w[\w.-]{0,62}", re.ASCII)
 
@@ -39,6 +62,15 @@ def check_name(name: object) -> None:
 
 def round_up(n: int, step: int) -> int:
     return (n + step - 1) // step * step
+
+
+def extra(tag: int, array: int, data: bytes) -> bytes:
+    return struct.pack("<HHI", tag, array, len(data)) + data
+
+
+def extended(message: bytes, extras: bytes) -> bytes:
+    """A message of version 2."""
+    return MAGIC + b"\2\0\0\0" + message[8:] + extras
 
 
 def open_folder() -> int:
@@ -58,9 +90,9 @@ def open_folder() -> int:
     return folder
 
 
-def socket_path(folder: int, name: str) -> str:
+def socket_path(folder: int, name: str, piece: str = "") -> str:
     """A path into the very folder that was checked, and short enough for a socket."""
-    return f"/proc/self/fd/{folder}/{name}.sock"
+    return f"/proc/self/fd/{folder}/{name}.sock" + (piece and "/" + piece)
 
 
 def _new_socket() -> socket.socket:
@@ -69,26 +101,52 @@ def _new_socket() -> socket.socket:
     return made
 
 
-def listen(folder: int, name: str) -> socket.socket:
-    """Claim a name, in place of a publisher that has died."""
-    path, listener = socket_path(folder, name), _new_socket()
+def listen(folder: int, name: str, piece: str) -> socket.socket:
+    """Claim a name or a piece of it, in place of publishers that have died."""
+    listener = _new_socket()
     try:
         _lock(folder)
-        with _new_socket() as probe:
-            if probe.connect_ex(path) == errno.ECONNREFUSED:
-                if not stat.S_ISSOCK(os.lstat(path).st_mode):
-                    raise FileExistsError(f"{name}.sock in the folder of names is not a socket")
-                os.unlink(path)
-        listener.bind(path)
+        _clear(socket_path(folder, name), piece)
+        _bind(listener, socket_path(folder, name, piece), piece)
         listener.listen(64)
         return listener
     except OSError as error:
         listener.close()
-        if error.errno == errno.EADDRINUSE:
-            raise FileExistsError(f"{name} is already published by another process") from None
+        if error.errno in (errno.EADDRINUSE, errno.ENOTDIR):
+            raise FileExistsError(f"{piece and 'this piece of '}{name} is already published "
+                                  "by another process") from None
         raise
     finally:
         fcntl.flock(folder, fcntl.LOCK_UN)
+
+
+def _clear(path: str, piece: str) -> None:
+    if os.path.islink(path) or not os.path.isdir(path):
+        return _sweep(path)
+    if piece:
+        return _sweep(f"{path}/{piece}")
+    with suppress(OSError):  # if pieces are left, bind says so
+        for other in os.listdir(path):
+            _sweep(f"{path}/{other}")
+        os.rmdir(path)
+
+
+def _sweep(path: str) -> None:
+    with _new_socket() as probe:
+        if probe.connect_ex(path) == errno.ECONNREFUSED:
+            if not stat.S_ISSOCK(os.lstat(path).st_mode):
+                raise FileExistsError(f"{os.path.basename(path)} in the folder of names "
+                                      "is not a socket")
+            os.unlink(path)
+
+
+def _bind(listener: socket.socket, path: str, piece: str) -> None:
+    for _ in range(100 if piece else 0):  # the last piece to leave removes the name's folder
+        with suppress(FileExistsError):
+            os.mkdir(os.path.dirname(path), 0o700)
+        with suppress(FileNotFoundError):
+            return listener.bind(path)
+    listener.bind(path)
 
 
 def _lock(folder: int) -> None:
