@@ -37,3 +37,31 @@ func (p *Points) Clear() error {
 	}
 	return failed("clear points", err)
 }
+
+// Clear frees the triangles, and keeps the style and the fitted range. Until the
+// next update, the layer has no bounds and no legend.
+func (m *Mesh) Clear() error {
+	err := m.check()
+	if err == nil {
+		err = errors.Join(m.vertices.Forget(), m.triangles.Clear())
+	}
+	return failed("clear mesh", err)
+}
+
+// Clear is as [Mesh.Clear].
+func (l *Lines) Clear() error {
+	err := l.check()
+	if err == nil {
+		err = l.vertices.Forget()
+	}
+	return failed("clear lines", err)
+}
+
+// Clear is as [Mesh.Clear]. The shape of [Glyphs.SetMesh] stays.
+func (g *Glyphs) Clear() error {
+	err := g.check()
+	if err == nil {
+		err = g.poses.Clear()
+	}
+	return failed("clear glyphs", err)
+}

@@ -107,10 +107,7 @@ func (g *Glyphs) SetMesh(stream *cudamem.Stream, positions, indices cudamem.Memo
 func (g *Glyphs) Model() mgl32.Mat4 { return space.Narrow(zero.IfNil(g).place.Model) }
 
 // SetModel moves the glyphs.
-func (g *Glyphs) SetModel(model mgl32.Mat4) error {
-	g = zero.IfNil(g)
-	return g.move(&g.place, space.Widen(model))
-}
+func (g *Glyphs) SetModel(model mgl32.Mat4) error { return g.SetExactModel(space.Widen(model)) }
 
 // Style is a copy of the style as it was set, with no default filled in.
 func (g *Glyphs) Style() GlyphStyle {

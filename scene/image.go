@@ -118,10 +118,7 @@ func (im *Image) resize(size cudamem.Size) error {
 func (im *Image) Model() mgl32.Mat4 { return space.Narrow(zero.IfNil(im).place.Model) }
 
 // SetModel moves the image.
-func (im *Image) SetModel(model mgl32.Mat4) error {
-	im = zero.IfNil(im)
-	return im.move(&im.place, space.Widen(model))
-}
+func (im *Image) SetModel(model mgl32.Mat4) error { return im.SetExactModel(space.Widen(model)) }
 
 // Style is a copy of the style as it was set, with no default filled in.
 func (im *Image) Style() ImageStyle {

@@ -119,10 +119,7 @@ var errTooManyLines = fmt.Errorf("%w: lines can have at most %d vertices", cudam
 func (l *Lines) Model() mgl32.Mat4 { return space.Narrow(zero.IfNil(l).place.Model) }
 
 // SetModel moves the lines.
-func (l *Lines) SetModel(model mgl32.Mat4) error {
-	l = zero.IfNil(l)
-	return l.move(&l.place, space.Widen(model))
-}
+func (l *Lines) SetModel(model mgl32.Mat4) error { return l.SetExactModel(space.Widen(model)) }
 
 // Style is a copy of the style as it was set, with no default filled in.
 func (l *Lines) Style() LineStyle {

@@ -114,10 +114,7 @@ func meshSource(vertices Vertices, indices cudamem.Memory) (parts geometry.Parts
 func (m *Mesh) Model() mgl32.Mat4 { return space.Narrow(zero.IfNil(m).place.Model) }
 
 // SetModel moves the mesh.
-func (m *Mesh) SetModel(model mgl32.Mat4) error {
-	m = zero.IfNil(m)
-	return m.move(&m.place, space.Widen(model))
-}
+func (m *Mesh) SetModel(model mgl32.Mat4) error { return m.SetExactModel(space.Widen(model)) }
 
 // Style is a copy of the style as it was set, with no default filled in.
 func (m *Mesh) Style() MeshStyle {

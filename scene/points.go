@@ -73,6 +73,7 @@ func (s *Scene) AddPoints(opts PointsOptions) (*Points, error) {
 	var err error
 	p.place, err = space.NewPlacement(space.Widen(opts.Model), 0)
 	if err = cmp.Or(s.check(), checkStyle(pointsTable, opts.Style), checkLog(opts.Style.Log, "Range", opts.Style.Range), err); err == nil {
+		p.vertices.Loose = true
 		err = p.vertices.Open(&s.mapper, &s.stage)
 	}
 	if p.style = opts.Style; err == nil {
@@ -216,10 +217,7 @@ func (p *Points) Refit() { zero.IfNil(p).vertices.Refit() }
 func (p *Points) Model() mgl32.Mat4 { return space.Narrow(zero.IfNil(p).place.Model) }
 
 // SetModel moves the points.
-func (p *Points) SetModel(model mgl32.Mat4) error {
-	p = zero.IfNil(p)
-	return p.move(&p.place, space.Widen(model))
-}
+func (p *Points) SetModel(model mgl32.Mat4) error { return p.SetExactModel(space.Widen(model)) }
 
 // Close removes the points from the scene, and gives back what they borrowed.
 func (p *Points) Close() error {

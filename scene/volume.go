@@ -146,10 +146,7 @@ func (v *Volume) Model() mgl32.Mat4 { return space.Narrow(zero.IfNil(v).field.Pl
 func (v *Volume) ExactModel() mgl64.Mat4 { return zero.IfNil(v).field.Place.Model }
 
 // SetModel moves the volume.
-func (v *Volume) SetModel(model mgl32.Mat4) error {
-	v = zero.IfNil(v)
-	return v.move(&v.field.Place, space.Widen(model))
-}
+func (v *Volume) SetModel(model mgl32.Mat4) error { return v.SetExactModel(space.Widen(model)) }
 
 // Style is a copy of the style as it was set, with no default filled in.
 func (v *Volume) Style() Style { return zero.IfNil(v).style.clone() }

@@ -8,8 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/film"
 	"github.com/go-cugl/cugl/internal/picture"
+	"github.com/go-cugl/cugl/internal/subscribe"
 	"github.com/go-cugl/cugl/internal/wire"
 	"github.com/go-cugl/cugl/viewer"
 )
@@ -38,8 +40,11 @@ The program publishes with one line, and either side may start first:
   Go      publisher.Publish(stream, memory), from package live
 
 A 3D array is a volume, N×3 or N×4 is points, and another 2D array, H×W×3 or H×W×4 is
-an image. A recording ends with the program, after --frames, or at Ctrl-C. It gets every
-step if the program publishes with wait=True. CUGL_LIVE_DIR moves the folder of names.`,
+an image. A program may also publish labels, channels, meshes, glyphs, lines and vector
+fields, with controls and numbers to plot. Several processes' pieces of a name show as one.
+
+A recording ends with the program, after --frames, or at Ctrl-C. It gets every step if
+the program publishes with wait=True. CUGL_LIVE_DIR moves the folder of names.`,
 		Example: `  cugl attach
   cugl attach density
   cugl attach density --serve :8080
@@ -131,6 +136,9 @@ func (a *attaching) run(v *viewer.Viewer) error {
 	if err != nil {
 		return err
 	}
+	if f.pieces, err = subscribe.NewPieces(a.name, (*core.Stream)(v.Stream())); err != nil {
+		return cmp.Or(err, f.close())
+	}
 	switch {
 	case a.film == nil:
 		v.OnPause(f.rest)
@@ -141,7 +149,7 @@ func (a *attaching) run(v *viewer.Viewer) error {
 	default:
 		f.holdsFirst = true
 		if err = a.save(f); err == nil {
-			err = f.subscriber.Release()
+			err = f.release()
 		}
 	}
 	return cmp.Or(err, f.close())

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/go-cugl/cugl/cmd/cugl/internal/attach"
@@ -19,13 +18,14 @@ import (
 
 // feed brings a producer's frames into a viewer.
 type feed struct {
-	name       string
-	viewer     *viewer.Viewer
-	picture    *pictureFlags
-	layer      *layerFlags
-	saving     bool
-	subscriber *subscribe.Subscriber
-	display    *attach.Display
+	name    string
+	viewer  *viewer.Viewer
+	picture *pictureFlags
+	layer   *layerFlags
+	saving  bool
+	follower
+	display *attach.Display
+	panel   *attach.Panel
 
 	first, sequence uint64 // of the first frame and the one that is shown, or 0
 	holdsFirst      bool   // until it has been saved, so that a failure leaves a waiting producer waiting
@@ -39,42 +39,54 @@ func newFeed(name string, v *viewer.Viewer, flags *pictureFlags, layer *layerFla
 	if f.subscriber, err = subscribe.New(name, (*core.Stream)(v.Stream())); err != nil {
 		return nil, err
 	}
-	if f.display, err = attach.NewDisplay(v.Scene(), v.Stream()); err != nil {
+	if f.display, err = attach.NewDisplay(v); err != nil {
 		return nil, err
 	}
-	f.display.Labels = isOn(layer.labels)
+	f.display.Labels, f.panel = layer.labels, attach.NewPanel(v, f.steer)
 	// The state's layers must wait for the first frame, but the background need not.
 	early := *flags
 	early.saved.JSON, early.camera = nil, cameraFlags{}
 	return f, early.apply(v)
 }
 
-func (f *feed) close() error { return cmp.Or(f.subscriber.Close(), f.display.Close()) }
+func (f *feed) close() error { return cmp.Or(f.hangUp(), f.display.Close()) }
 
 // take shows the newest frame, if there is a new one.
 func (f *feed) take() (taken bool, err error) {
-	frame, err := f.subscriber.Next()
-	if frame == nil {
+	frames, err := f.next()
+	if len(frames) == 0 {
 		return false, err
 	}
-	change, err := f.display.Show(frame)
-	if err != nil {
+	change, err := f.display.Show(frames...)
+	if errors.Is(err, attach.ErrMisfit) && !f.saving { // the status names them
+		return false, f.release()
+	} else if err != nil {
 		return false, err
 	}
-	isFirst := f.first == 0
+	frame, isFirst := frames[0], f.first == 0
 	if isFirst && f.saving && change.Skipped != nil && len(change.Added) == 0 {
 		return false, errors.New(oneLine(change.Skipped))
 	}
 	f.first, f.sequence = cmp.Or(f.first, frame.Sequence), frame.Sequence
 	f.noteShown(frame, change.Skipped)
 	f.viewer.SetStep(frame.Step, statedTime(frame))
+	f.followControls()
+	f.panel.Plot(frames)
 	if change.Resized || change.Moved {
 		f.viewer.KeepInView()
 	}
-	if err := f.dress(change.Added, isFirst); err != nil || isFirst && f.holdsFirst {
+	if err := f.dress(change.Added, change.Deep, isFirst); err != nil || isFirst && (f.holdsFirst || f.saving && f.inPieces()) {
 		return true, err
 	}
-	return true, f.subscriber.Release()
+	return true, f.release()
+}
+
+// followControls keeps the last ones of a producer that has gone. A viewer that only
+// saves has none, so that the values in its state never reach the program.
+func (f *feed) followControls() {
+	if presence, _ := f.producer(); presence == subscribe.Running && !f.saving {
+		f.warnEach(f.panel.Follow(f.controls()))
+	}
 }
 
 // statedTime is NaN for a producer that counts steps but gives no time.
@@ -87,11 +99,11 @@ func statedTime(frame *subscribe.Frame) float64 {
 
 // dress gives new layers the picture flags, and the first ones the state too.
 // After the first frame, a flag that does not suit a layer ends nothing.
-func (f *feed) dress(added []scene.Layer, strict bool) error {
+func (f *feed) dress(added []scene.Layer, deep, strict bool) error {
 	isFirst := len(added) > 0 && !f.dressed
 	if isFirst {
 		f.dressed = true
-		if camera := f.viewer.Camera(); !slices.ContainsFunc(added, hasDepth) && f.picture.view == nil {
+		if camera := f.viewer.Camera(); !deep && f.picture.view == nil {
 			camera.Ortho, f.viewer.Framing().Visible = true, false
 			camera.LookAlong(2, 1)
 		}
@@ -121,17 +133,13 @@ func (f *feed) dress(added []scene.Layer, strict bool) error {
 	return err
 }
 
-func hasDepth(l scene.Layer) bool {
-	_, isImage := l.(*scene.Image)
-	return !isImage
-}
-
 // update is a window's or a page's.
 func (f *feed) update(frame *viewer.Frame) error {
 	taken, err := f.takePaced(frame.Unseen)
 	if !taken {
 		frame.Unchanged()
 	}
+	f.followControls()
 	f.tell(statusInterval)
 	return err
 }
@@ -139,11 +147,11 @@ func (f *feed) update(frame *viewer.Frame) error {
 // takePaced takes each producer's first frame and its last, and the others as the pace allows.
 func (f *feed) takePaced(unseen bool) (taken bool, err error) {
 	start := time.Now()
-	if presence, life := f.subscriber.Producer(); presence == subscribe.Running && life == f.status.now.shownLife {
-		switch f.pace.Due(start, unseen, f.subscriber.Overtaken()) {
-		case attach.Listen:
-			return false, f.subscriber.Listen()
-		case attach.Skim:
+	if presence, life := f.producer(); presence == subscribe.Running && life == f.status.now.shownLife {
+		switch due := f.pace.Due(start, unseen, f.overtaken()); {
+		case due == attach.Listen:
+			return false, f.listen()
+		case due == attach.Skim && !f.inPieces(): // pieces cannot keep a step for later
 			return false, f.subscriber.Skim()
 		}
 	} else {
@@ -157,23 +165,28 @@ func (f *feed) takePaced(unseen bool) (taken bool, err error) {
 
 // rest stands in for update while the viewer is paused.
 func (f *feed) rest() error {
-	err := f.subscriber.Rest()
+	err := f.pause()
+	f.followControls()
 	f.tell(0)
 	return err
 }
 
 // awaitFirst waits without limit if the timeout is 0.
 func (f *feed) awaitFirst(ctx context.Context, timeout time.Duration) error {
-	for start, told := time.Now(), ""; ctx.Err() == nil; f.subscriber.Wait() {
+	for start, told, looked := time.Now(), "", time.Now(); ctx.Err() == nil; f.wait() {
 		if taken, err := f.take(); taken || err != nil {
 			return err
+		} else if timeout > 0 && time.Since(start) > timeout {
+			return f.timedOut(timeout)
+		} else if time.Since(looked) < time.Second {
+			continue
+		} else if err := f.misfit(); err != nil {
+			return fmt.Errorf("%w: %w", attach.ErrMisfit, err)
 		}
-		presence, _ := f.subscriber.Producer()
-		switch waited := time.Since(start); {
-		case timeout > 0 && waited > timeout:
-			return f.timedOut(presence, timeout)
-		case waited > time.Second && told != waitingFor(f.name, presence):
-			told = waitingFor(f.name, presence)
+		presence, _ := f.producer()
+		text := waitingFor(f.name, presence, f.fault())
+		if looked = time.Now(); text != told {
+			told = text
 			fmt.Fprintln(os.Stderr, "cugl:", told)
 		}
 	}
@@ -182,9 +195,11 @@ func (f *feed) awaitFirst(ctx context.Context, timeout time.Duration) error {
 
 // awaitNext reports false once the producer has gone or ctx has ended.
 func (f *feed) awaitNext(ctx context.Context) (bool, error) {
-	for ; ctx.Err() == nil; f.subscriber.Wait() {
-		if taken, err := f.take(); taken || err != nil || !f.subscriber.HasProducer() {
+	for start := time.Now(); ctx.Err() == nil; f.wait() {
+		if taken, err := f.take(); taken || err != nil || !f.hasProducer() {
 			return taken && err == nil, err
+		} else if f.inPieces() && time.Since(start) > time.Second { // by when the others would have ended too
+			f.tell(statusInterval)
 		}
 	}
 	return false, nil

@@ -14,10 +14,10 @@ const statusInterval = 100 * time.Millisecond
 
 // feedStatus is what a feed has to tell the user, and what it has told.
 type feedStatus struct {
-	now, told feedState
-	toldAt    time.Time
-	remark    string          // the last that was printed
-	warned    map[string]bool // arrays, by name
+	now, told       feedState
+	toldAt, faultAt time.Time
+	remark          string          // the last that was printed
+	warned          map[string]bool // arrays, by name
 }
 
 type feedState struct {
@@ -29,7 +29,8 @@ type feedState struct {
 
 	presence subscribe.Presence
 	life     int
-	more     bool // a producer that is gone has left a frame to show
+	fault    string // of its pieces
+	more     bool   // a producer that is gone has left a frame to show
 }
 
 func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }
@@ -38,11 +39,18 @@ func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", ";
 func (f *feed) noteShown(frame *subscribe.Frame, skipped error) {
 	s := &f.status.now
 	s.step, s.time, s.skipped = frame.Step, frame.Time, ""
-	if _, s.shownLife = f.subscriber.Producer(); skipped == nil {
+	if _, s.shownLife = f.producer(); skipped != nil {
+		s.skipped = oneLine(skipped)
+	}
+	f.warnEach(skipped)
+}
+
+// warnEach is warn for each of an error's lines.
+func (f *feed) warnEach(err error) {
+	if err == nil {
 		return
 	}
-	s.skipped = oneLine(skipped)
-	for line := range strings.SplitSeq(skipped.Error(), "\n") {
+	for line := range strings.SplitSeq(err.Error(), "\n") {
 		f.warn(line)
 	}
 }
@@ -63,12 +71,14 @@ func (f *feed) warn(line string) {
 // prints it if more than the frame has changed.
 func (f *feed) tell(interval time.Duration) {
 	status, s := &f.status, &f.status.now
-	s.presence, s.life = f.subscriber.Producer()
+	if s.presence, s.life = f.producer(); !f.inPieces() || time.Since(status.faultAt) >= interval {
+		s.fault, status.faultAt = f.fault(), time.Now()
+	}
 	s.more = s.presence == subscribe.Absent && f.subscriber.HasMore()
 	if !status.toldAt.IsZero() && (*s == status.told || time.Since(status.toldAt) < interval) {
 		return
 	}
-	text := waitingFor(f.name, s.presence)
+	text := waitingFor(f.name, s.presence, s.fault)
 	remark := text
 	if s.shownLife > 0 {
 		remark = s.remark()
@@ -101,6 +111,8 @@ func (s *feedState) moment() (text string) {
 // remark says what has become of the producer since the frame that is shown.
 func (s *feedState) remark() string {
 	switch current := s.life == s.shownLife; {
+	case s.fault != "":
+		return ": " + s.fault
 	case s.more:
 		return ": the producer is gone, and one more step shows its last frame"
 	case s.presence == subscribe.Absent && current:
@@ -113,15 +125,19 @@ func (s *feedState) remark() string {
 	return ""
 }
 
-func waitingFor(name string, presence subscribe.Presence) string {
-	if presence == subscribe.Absent || presence == subscribe.Running {
+func waitingFor(name string, presence subscribe.Presence, fault string) string {
+	if fault != "" {
+		return fmt.Sprintf("waiting for %s: %s", name, fault)
+	} else if presence == subscribe.Absent || presence == subscribe.Running {
 		return "waiting for " + name
 	}
 	return fmt.Sprintf("waiting for %s: %v", name, presence)
 }
 
-func (f *feed) timedOut(presence subscribe.Presence, timeout time.Duration) error {
-	switch {
+func (f *feed) timedOut(timeout time.Duration) error {
+	switch presence, _ := f.producer(); {
+	case f.fault() != "":
+		return fmt.Errorf("%s gave no frame in %v: %s", f.name, timeout, f.fault())
 	case presence == subscribe.Running:
 		return fmt.Errorf("the producer of %s has finished no frame in %v", f.name, timeout)
 	case presence != subscribe.Absent:

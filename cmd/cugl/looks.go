@@ -8,20 +8,9 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/go-cugl/cugl/cmd/cugl/internal/attach"
 	"github.com/go-cugl/cugl/internal/property"
 	"github.com/go-cugl/cugl/scene"
-)
-
-// Each list starts again when it runs out.
-var (
-	channelColors = []string{"green", "magenta", "cyan", "yellow", "red", "blue"}
-	overlayColors = []string{"hot", "cyan", "green", "magenta", "blue", "yellow"}
-	// Black adds nothing, so the ground shows wherever a signed overlay is near 0.
-	signedColors = scene.Colormap{
-		{At: 0, Color: mgl32.Vec3{0, 1, 1}}, {At: 0.25, Color: mgl32.Vec3{0, 0.3, 1}}, {At: 0.5},
-		{At: 0.75, Color: mgl32.Vec3{1, 0.1, 0}}, {At: 1, Color: mgl32.Vec3{1, 1, 0}},
-	}
-	surfaceColors = []string{"#8cb8eb", "#f0a04b", "#7fc97f", "#e57fa6", "#e8d75a", "#a891dd"}
 )
 
 // fewPoints take their size from the whole scene, where their own box might make them specks.
@@ -45,7 +34,7 @@ func (s *stage) suggestLooks(added []*actor, settings []setting) error {
 		look := map[string]any{}
 		switch {
 		case a.volume == nil:
-			look["color"], surfaces = surfaceColors[surfaces%len(surfaceColors)], surfaces+1
+			look["color"], surfaces = attach.SurfaceColors[surfaces%len(attach.SurfaceColors)], surfaces+1
 			if _, is := a.Layer.(*scene.Points); is && len(a.source.mesh.Positions) <= fewPoints {
 				low, high := s.viewer.Scene().Bounds().Exact()
 				look["radius"] = high.Sub(low).Len() / 200
@@ -92,7 +81,7 @@ func (a *actor) channelLook() map[string]any {
 		stated[c.Color] = true
 	}
 	if colors == nil || len(stated) == 1 {
-		colors = channelColors[h.Channel%len(channelColors)]
+		colors = attach.ChannelColors[h.Channel%len(attach.ChannelColors)]
 	}
 	return a.glow(colors)
 }
@@ -117,15 +106,15 @@ func (s *stage) fieldLook(a *actor, before int) map[string]any {
 	case stated != nil && len(a.in.Header().Channels()) > 1:
 		return a.glow(stated)
 	case style.Mode == scene.Iso && before > 0:
-		return map[string]any{"colors": channelColors[(before-1)%len(channelColors)]}
+		return map[string]any{"colors": attach.ChannelColors[(before-1)%len(attach.ChannelColors)]}
 	case before == 0 && (signed || a.in.Header().Inverted || style.Mode == scene.Iso || len(s.volumes()) == 1):
 		return look
 	case before == 0:
 		return map[string]any{"colors": "gray"}
 	case signed && len(style.Colors) == 0:
-		return map[string]any{"colors": signedColors, "additive": true}
+		return map[string]any{"colors": attach.SignedColors, "additive": true}
 	default:
-		look["colors"] = overlayColors[(before-1)%len(overlayColors)]
+		look["colors"] = attach.OverlayColors[(before-1)%len(attach.OverlayColors)]
 	}
 	// With no threshold, it would cover all that is under it.
 	if style.Range == [2]float64{} && style.Window == [2]float64{} {

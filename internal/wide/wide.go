@@ -62,13 +62,7 @@ func (e Ends) Outer() (least, greatest float64) { return e.values[0], e.values[m
 func (e Ends) Bulk() (low, high float64) {
 	const spans = 20
 	least, greatest := e.Outer()
-	if e.count < 3 {
-		return least, greatest
-	}
-	low, high = e.values[1], e.values[2]
-	if e.count == 3 && low-least < high-low {
-		low, high = least, low
-	}
+	low, high = e.inner()
 	reach := spans * (high - low)
 	if low-least <= reach {
 		low = least
@@ -77,6 +71,38 @@ func (e Ends) Bulk() (low, high float64) {
 		high = greatest
 	}
 	return low, high
+}
+
+// Crowd is the box around so many points that have these ends along x, y and z. Of a hundred
+// or more, it leaves out one at each side that lies ten times as far out as the others spread.
+func Crowd(axes [3]Ends, points int) (low, high [3]float64) {
+	spread := 0.0
+	for axis, e := range axes {
+		low[axis], high[axis] = e.inner()
+		spread = max(spread, high[axis]-low[axis])
+	}
+	for axis, e := range axes {
+		least, greatest := e.Outer()
+		if points < 100 || low[axis]-least <= 10*spread {
+			low[axis] = least
+		}
+		if points < 100 || greatest-high[axis] <= 10*spread {
+			high[axis] = greatest
+		}
+	}
+	return low, high
+}
+
+// inner leaves out the ends that could be lone values.
+func (e Ends) inner() (low, high float64) {
+	switch v := e.values; {
+	case e.count < 3:
+		return e.Outer()
+	case e.count == 3 && v[1]-v[0] < v[2]-v[1]:
+		return v[0], v[1]
+	default:
+		return v[1], v[2]
+	}
 }
 
 // Basis stores a value as (value - Offset) * Scale. It is Basis of scalar.cuh.

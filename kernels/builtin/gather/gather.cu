@@ -66,3 +66,11 @@ template <int width> static __device__ void measure_as(Ends *ends, const void *s
 // Each finds the ends of one channel, or of four.
 __global__ void measure_one(Ends *ends, const void *slot, Layout layout) { measure_as<1>(ends, slot, layout); }
 __global__ void measure_four(Ends *ends, const void *slot, Layout layout) { measure_as<4>(ends, slot, layout); }
+
+// Writes the corners of a piece's triangles, whose vertices are so many from first on. One that is not among them stays out of range.
+__global__ void gather_faces(unsigned *out, const void *slot, Layout layout, unsigned first, unsigned vertices) {
+    each_element<double>(slot, layout, [&](long long index, const double *v) {
+#pragma unroll
+        for (int i = 0; i < 3; i++) out[3 * index + i] = v[i] >= 0 && v[i] < vertices ? first + (unsigned)v[i] : ~0u;
+    });
+}

@@ -87,6 +87,23 @@ func MeasureFour(stream *core.Stream, grid core.Grid,
 	)
 }
 
+// GatherFaces queues the kernel gather_faces.
+func GatherFaces(stream *core.Stream, grid core.Grid,
+	out core.Region,
+	slot core.Region,
+	layout Layout,
+	first uint32,
+	vertices uint32,
+) error {
+	return stream.LaunchDeclared(kernelGatherFaces, grid,
+		unsafe.Pointer(&out),
+		unsafe.Pointer(&slot),
+		unsafe.Pointer(&layout),
+		unsafe.Pointer(&first),
+		unsafe.Pointer(&vertices),
+	)
+}
+
 var kernelGather = Module.Declare("gather", []builtin.Param{
 	{Name: "out", Type: "float*", Size: 8},
 	{Name: "width", Type: "int", Size: 4},
@@ -111,6 +128,14 @@ var kernelMeasureFour = Module.Declare("measure_four", []builtin.Param{
 	{Name: "ends", Type: "Ends*", Size: 8},
 	{Name: "slot", Type: "const void*", Size: 8},
 	{Name: "layout", Type: "Layout", Size: 96},
+})
+
+var kernelGatherFaces = Module.Declare("gather_faces", []builtin.Param{
+	{Name: "out", Type: "uint32_t*", Size: 8},
+	{Name: "slot", Type: "const void*", Size: 8},
+	{Name: "layout", Type: "Layout", Size: 96},
+	{Name: "first", Type: "unsigned", Size: 4},
+	{Name: "vertices", Type: "unsigned", Size: 4},
 })
 
 // These compile only while each size and offset is that of the C++.

@@ -11,6 +11,7 @@ extern "C" const cugl_kernel cugl_builtin_gather[] = {
     cugl::entry<gather_wide>::describe("gather_wide"),
     cugl::entry<measure_one>::describe("measure_one"),
     cugl::entry<measure_four>::describe("measure_four"),
+    cugl::entry<gather_faces>::describe("gather_faces"),
     {},
 };
 

@@ -25,6 +25,8 @@ type Buffer struct {
 	Count   int
 	// Revision counts snapshots.
 	Revision int
+	// Loose vertices are not joined to each other, so the bounds leave out one that has strayed.
+	Loose bool
 
 	mapper  *canvas.Mapper
 	stage   *source.Stage
@@ -60,6 +62,12 @@ func (b *Buffer) Grow(n int) error { return canvas.Grow(b.mapper, b.buffer, n) }
 func (b *Buffer) Clear() error {
 	b.Count = 0
 	return errors.Join(b.mapper.Release(), b.buffer.Resize(1), b.radii.close())
+}
+
+// Forget is Clear, and drops the bounds and the payload too.
+func (b *Buffer) Forget() error {
+	b.measured, b.payload = false, vertices.None
+	return b.Clear()
 }
 
 // Reserve makes room for n vertices, and reports whether that unmapped the scene.
@@ -192,9 +200,7 @@ func (b *Buffer) measure(stream *cudamem.Stream, c *Columns) error {
 	}
 	if p.Unseen = false; !b.measured && !ranks[0].Ends().Empty() {
 		b.measured = true
-		for axis := range 3 {
-			b.low[axis], b.high[axis] = ranks[axis].Ends().Outer()
-		}
+		b.low, b.high = b.around([3]wide.Ends{ranks[0].Ends(), ranks[1].Ends(), ranks[2].Ends()}, c.Count())
 		b.low, b.high = b.low.Add(b.origin), b.high.Add(b.origin)
 	}
 	if values := ranks[3].Ends(); !values.Empty() && p.Fitted[0] == p.Fitted[1] {
@@ -202,6 +208,14 @@ func (b *Buffer) measure(stream *cudamem.Stream, c *Columns) error {
 		p.Fitted = [2]float64{p.Basis.Value(least), p.Basis.Value(greatest)}
 	}
 	return nil
+}
+
+// around gives the bounds of so many vertices.
+func (b *Buffer) around(axes [3]wide.Ends, count int) (low, high [3]float64) {
+	if !b.Loose {
+		count = 0
+	}
+	return wide.Crowd(axes, count)
 }
 
 func (b *Buffer) dropStale() {

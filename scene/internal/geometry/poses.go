@@ -33,12 +33,19 @@ type Poses struct {
 
 // Open needs Close even if it fails.
 func (p *Poses) Open(m *canvas.Mapper, stage *source.Stage) (err error) {
+	p.Vertices.Loose = true
 	p.buffer, err = interop.NewBuffer[glyphs.Pose](m.Context, 1, interop.Retained)
 	return errors.Join(err, p.Vertices.Open(m, stage))
 }
 
 // Close needs the scene unmapped.
 func (p *Poses) Close() error { return errors.Join(p.Vertices.Close(), p.buffer.Close()) }
+
+// Clear is [Buffer.Forget] for glyphs.
+func (p *Poses) Clear() error {
+	p.survey = glyphs.Survey{}
+	return errors.Join(p.Vertices.Forget(), p.buffer.Resize(1))
+}
 
 // Resources appends what the layer must list.
 func (p *Poses) Resources(all []interop.Resource) []interop.Resource {

@@ -32,6 +32,12 @@ func (t *Triangles) Open(c *interop.Context) (err error) {
 // Close needs the scene unmapped.
 func (t *Triangles) Close() error { return errors.Join(t.normals.Close(), t.indices.Close()) }
 
+// Clear frees the triangles. It needs the scene unmapped.
+func (t *Triangles) Clear() error {
+	t.Count = 0
+	return errors.Join(t.normals.Resize(1), t.indices.Resize(1))
+}
+
 // Resources appends what the layer must list.
 func (t *Triangles) Resources(all []interop.Resource) []interop.Resource {
 	return append(all, t.normals, t.indices)

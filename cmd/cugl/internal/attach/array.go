@@ -7,7 +7,6 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/go-cugl/cugl/cudamem"
-	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/driver"
 	"github.com/go-cugl/cugl/internal/wire"
 	"github.com/go-cugl/cugl/scene"
@@ -16,144 +15,173 @@ import (
 // ManyPoints are drawn as dots, not spheres.
 const ManyPoints = 100_000
 
-// layer is a volume, an image or points.
+// layer is any of a scene's that holds data.
 type layer interface {
 	scene.Layer
-	SetModel(mgl32.Mat4) error
+	SetExactModel(mgl64.Mat4) error
 	Refit()
 	Clear() error
 }
 
+// identity is what a layer is kept under.
+type identity struct {
+	name    [64]byte
+	channel int
+}
+
+func (l *Layer) identity() identity { return identity{l.stated.Name, l.Channel} }
+
 // array is a published array's layer.
 type array struct {
-	name    [64]byte
-	form    Form
-	layer   layer
+	identity
+	layer layer
+	shape
+	look
 	shownIn int // the number of the last frame that the layer showed, or 0
 	empty   bool
 
-	fitted extents // that the automatic range was last fitted to
-
-	// These are fields so that handing them to the scene allocates nothing.
-	data, values cudamem.View[byte]
+	fitted fit
+	held   []source // what the layer was last filled from
 }
 
-// model puts element (0, 0, 0) at the origin. A colour image has its first row on top.
-func (f *Form) model() mgl32.Mat4 {
-	m := mgl32.Scale3D(float32(f.spacing[0]), float32(f.spacing[1]), float32(f.spacing[2]))
-	if f.isPicture() {
-		m = m.Mul4(mgl32.Translate3D(0, float32(f.layout.Size[1]-1), 0)).Mul4(mgl32.Scale3D(1, -1, 1))
+// shape is all that a layer is made for, besides its arrays and its look.
+type shape struct {
+	kind   wire.Kind
+	labels bool
+	size   [3]int
+	voxel  scene.Voxel
+	model  mgl64.Mat4
+	flow   wire.Flow
+}
+
+func shapeOf(l *Layer, labels bool) shape {
+	s := shape{kind: l.Kind, labels: labels, size: l.Size, model: l.Model, flow: l.Flow}
+	for i := 0; i < len(l.Parts) && isVolume(l.Kind); i++ {
+		if voxel := l.Parts[i].voxel(labels); i == 0 || voxel == s.voxel {
+			s.voxel = voxel
+		} else {
+			s.voxel = scene.Float32
+		}
 	}
-	return m
+	return s
 }
 
 var narrowVoxels = map[driver.Scalar]scene.Voxel{
 	driver.Uint8: scene.Uint8, driver.Int8: scene.Int8, driver.Uint16: scene.Uint16, driver.Int16: scene.Int16, driver.Float16: scene.Float16,
 }
 
-func (f *Form) voxel() scene.Voxel {
-	if voxel, found := narrowVoxels[driver.Scalar(f.layout.Type)]; found && f.isPlain() {
+func (f *Form) voxel(labels bool) scene.Voxel {
+	t := driver.Scalar(f.layout.Type)
+	if voxel, found := narrowVoxels[t]; found && f.plain() != nil {
 		return voxel
-	} else if t := driver.Scalar(f.layout.Type); f.labels && (t == driver.Uint32 || t == driver.Uint64) {
+	} else if labels && (t == driver.Uint32 || t == driver.Uint64) {
 		return scene.Uint32
 	}
 	return scene.Float32
 }
 
-// fills reports whether two forms take up the same place.
-func (f *Form) fills(other *Form) bool { return f.size() == other.size() && f.model() == other.model() }
+func (s *shape) cells() cudamem.Size { return cudamem.Size{W: s.size[0], H: s.size[1], D: s.size[2]} }
+
+// fills reports whether two shapes take up the same place.
+func (s *shape) fills(other *shape) bool { return s.size == other.size && s.model == other.model }
 
 // clear frees the layer's data, and keeps its style.
 func (a *array) clear() error {
 	if a.layer == nil || a.empty {
 		return nil
 	}
-	a.empty = true
+	a.empty, a.held = true, a.held[:0]
 	return a.layer.Clear()
 }
 
-// replace makes a layer of another kind.
-func (a *array) replace(sc *scene.Scene, f *Form) (err error) {
+// replace makes a layer of another kind, for so many elements.
+func (a *array) replace(sc *scene.Scene, s *shape, count int) (err error) {
 	var made layer
-	switch f.Kind {
-	case wire.Volume:
-		made, err = sc.AddVolume(scene.VolumeOptions{Size: f.size(), Voxel: f.voxel(), Model: f.model(), Labels: f.labels})
-	case wire.Image:
-		made, err = sc.AddImage(scene.ImageOptions{Size: f.size(), Model: f.model()})
-	case wire.Points:
-		var options scene.PointsOptions
-		if f.count() > ManyPoints {
-			options.Style.Shape = scene.Dots
-		}
-		made, err = sc.AddPoints(options)
+	switch {
+	case isVolume(s.kind):
+		made, err = sc.AddVolume(scene.VolumeOptions{Size: s.cells(), Voxel: s.voxel, Labels: s.labels})
+	case s.kind == wire.Image:
+		made, err = sc.AddImage(scene.ImageOptions{Size: s.cells()})
+	case s.kind == wire.Points && count > ManyPoints:
+		made, err = sc.AddPoints(scene.PointsOptions{Style: scene.PointStyle{Shape: scene.Dots}})
+	case s.kind == wire.Points:
+		made, err = sc.AddPoints(scene.PointsOptions{})
+	case s.kind == wire.Mesh:
+		made, err = sc.AddMesh(scene.MeshOptions{})
+	case s.kind == wire.Glyphs:
+		made, err = sc.AddGlyphs(scene.GlyphsOptions{})
+	default:
+		made, err = sc.AddLines(scene.LinesOptions{})
 	}
 	if err != nil {
 		return err
 	}
-	made.SetName(string(wire.Text(a.name[:])))
 	if a.layer != nil {
 		made.SetVisible(a.layer.Visible())
 		err = a.layer.Close()
 	}
-	*a = array{name: a.name, layer: made}
-	return err
+	*a = array{identity: a.identity, layer: made, shape: *s}
+	return errors.Join(err, a.place(s))
 }
 
-// reshape readies a volume or an image for an array of its kind.
-func (a *array) reshape(f *Form) (err error) {
-	resized := a.empty || f.size() != a.form.size()
+// place leaves a vector field to its grid, so that vectors and seeds are in world units.
+func (a *array) place(s *shape) error {
+	if isFlow(s.kind) {
+		a.layer.Refit()
+		return nil
+	}
+	return a.layer.SetExactModel(s.model)
+}
+
+// reshape readies the layer for another array of its kind.
+func (a *array) reshape(s *shape) (err error) {
+	resized := a.empty || s.size != a.size
 	volume, isVolume := a.layer.(*scene.Volume)
-	if isVolume && (resized || f.voxel() != a.form.voxel()) {
-		err = volume.Resize(f.size(), f.voxel())
-	} else if !isVolume && resized {
-		err = a.layer.(*scene.Image).Resize(f.size())
+	if isVolume && (resized || s.voxel != a.voxel) {
+		err = volume.Resize(s.cells(), s.voxel)
+	} else if image, is := a.layer.(*scene.Image); is && resized {
+		err = image.Resize(s.cells())
 	}
 	if err != nil {
 		return err
 	}
-	if a.empty = false; a.form.fills(f) {
-		return nil
+	if a.empty = false; !a.fills(s) {
+		err = a.place(s)
 	}
-	if err := a.layer.SetModel(f.model()); err != nil || !isVolume {
+	if err != nil {
 		return err
+	}
+	before := a.shape
+	if a.shape = *s; !isVolume || before.fills(s) {
+		return nil
 	}
 	style := volume.Style()
 	for i, clip := range style.Clips {
-		style.Clips[i] = f.carry(clip, &a.form)
+		style.Clips[i] = s.carry(volume, clip, &before)
 	}
 	for _, slice := range volume.Slices() {
-		err = errors.Join(err, slice.SetPlane(f.carry(slice.Plane(), &a.form)))
+		err = errors.Join(err, slice.SetPlane(s.carry(volume, slice.Plane(), &before)))
 	}
 	return errors.Join(err, volume.SetStyle(style))
 }
 
-// carry moves a plane through another volume to the same fractions of this one.
-func (f *Form) carry(p scene.Plane, from *Form) scene.Plane {
-	var normal mgl64.Vec3
-	for axis := range 3 {
-		stretch := float64(f.layout.Size[axis]) * f.spacing[axis] / (float64(from.layout.Size[axis]) * from.spacing[axis])
-		p.Point[axis] = float32((float64(p.Point[axis])+from.spacing[axis]/2)*stretch - f.spacing[axis]/2)
-		normal[axis] = float64(p.Normal[axis]) / stretch
-	}
-	normal = normal.Normalize()
-	p.Normal = mgl32.Vec3{float32(normal[0]), float32(normal[1]), float32(normal[2])}
-	return p
+// box gives the corner at which the cells start, and the three edges from there.
+func (s *shape) box() (corner mgl64.Vec3, edges mgl64.Mat3) {
+	return s.model.Mul4x1(mgl64.Vec4{-0.5, -0.5, -0.5, 1}).Vec3(),
+		s.model.Mat3().Mul3(mgl64.Diag3(mgl64.Vec3{float64(s.size[0]), float64(s.size[1]), float64(s.size[2])}))
 }
 
-func (a *array) update(stream *cudamem.Stream) error {
-	switch l := a.layer.(type) {
-	case *scene.Volume:
-		return l.Update(stream, &a.data)
-	case *scene.Image:
-		return l.Update(stream, &a.data)
-	}
-	var vertices scene.Vertices
-	if a.form.count() > 0 {
-		if vertices.Positions = &a.data; a.form.layout.Channels == 4 {
-			number := a.form.gathered()
-			a.values = cudamem.View[byte](core.Region(a.data).Field(number, 3*number.Size))
-			vertices.Values = &a.values
-		}
-	}
-	return a.layer.(*scene.Points).Update(stream, vertices)
+// inverse is Inv for any determinant, however tiny.
+func inverse(m mgl64.Mat3) mgl64.Mat3 {
+	x, y, z := m.Cols()
+	return mgl64.Mat3FromRows(y.Cross(z), z.Cross(x), x.Cross(y)).Mul(1 / m.Det())
+}
+
+// carry moves a plane through another shape to the same fractions of this one, which is the volume's.
+func (s *shape) carry(volume *scene.Volume, p scene.Plane, from *shape) scene.Plane {
+	oldCorner, oldEdges := from.box()
+	corner, edges := s.box()
+	stretch := edges.Mul3(inverse(oldEdges))
+	normal := inverse(stretch).Transpose().Mul3x1(mgl64.Vec3{float64(p.Normal[0]), float64(p.Normal[1]), float64(p.Normal[2])}).Normalize()
+	return volume.PlaneAt(corner.Add(stretch.Mul3x1(p.ExactPoint().Sub(oldCorner))), mgl32.Vec3{float32(normal[0]), float32(normal[1]), float32(normal[2])})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/go-cugl/cugl/internal/subscribe"
 	"github.com/go-cugl/cugl/internal/testkit/devicetest"
 	"github.com/go-cugl/cugl/internal/wire"
+	"github.com/go-cugl/cugl/scene"
 	"github.com/go-cugl/cugl/viewer"
 )
 
@@ -58,12 +59,19 @@ func TestForms(t *testing.T) {
 		{wire.Points, []int{9, 2}, "points [9 1 1] 2"},
 		{wire.Points, []int{3, 9}, "points [9 1 1] 3"},
 		{wire.Points, []int{6, 5, 3}, "points [5 6 1] 3"},
+		{wire.Labels, []int{6, 3}, "labels [3 6 1] 1"},
+		{wire.Channels, []int{3, 6, 5}, "channels [5 6 1] 1"},
+		{wire.Arrows, []int{1, 6, 5, 2}, "arrows [5 6 1] 2"},
+		{wire.Lines, []int{9, 2, 3}, "lines [2 9 1] 3"},
+		{wire.Volume, []int{6, 5, 2}, "volume [2 5 6] 1"},
+		{wire.ByShape, []int{6, 5, 2}, "(6, 5, 2) could be a field of vectors or a thin volume"},
+		{wire.Mesh, []int{9, 5}, "the shape of mesh is (n, 3)"},
 		{wire.ByShape, []int{2, 7, 6, 5}, "(2, 7, 6, 5) cannot be shown as a volume"},
 		{wire.Image, []int{7, 6, 5}, "(7, 6, 5) cannot be shown as an image"},
 		{wire.Points, []int{9, 5}, "(9, 5) cannot be shown as points"},
 	} {
 		a := packed(float32s, c.kind, c.shape...)
-		f, err := FormOf(&a)
+		f, err := FormOf(wire.Layer{a}, false)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = fmt.Sprint(f.Kind, f.layout.Size, f.layout.Channels)
@@ -95,10 +103,10 @@ func TestReaderTakesEveryTypeAndStride(t *testing.T) {
 			}
 			slot := core.RegionOf(devicetest.Upload(t, s, bytes))
 			check := func(a wire.Array, want func(i, j, k int) float64) {
-				f := must(FormOf(&a))
+				f := must(FormOf(wire.Layer{a}, false))
 				least, greatest := math.Inf(1), math.Inf(-1)
 				var values []float64
-				if dense := must(r.dense(slot, &f)); dense.Element().Size == 8 {
+				if dense := r.dense(slot, &f); dense.Element().Size == 8 {
 					values = devicetest.Read(t, s, cudamem.View[float64](dense))
 				} else {
 					for _, value := range devicetest.Read(t, s, cudamem.View[float32](dense)) {
@@ -111,7 +119,7 @@ func TestReaderTakesEveryTypeAndStride(t *testing.T) {
 					}
 					least, greatest = min(least, got), max(greatest, got)
 				}
-				if low, high := must(r.extents(slot, &f))[0].Outer(); math.Abs(low-least)+math.Abs(high-greatest) > 1e-4 {
+				if low, high := must(r.extents(&step{frames: []*subscribe.Frame{{Memory: slot}}}, &Layer{Parts: []Part{{Form: f}}}))[valueEnds].Outer(); math.Abs(low-least)+math.Abs(high-greatest) > 1e-4 {
 					t.Errorf("%v %v: the extent is %v to %v, want %v to %v", scalar, a.Shape, low, high, least, greatest)
 				}
 			}
@@ -131,7 +139,8 @@ func TestReaderTakesEveryTypeAndStride(t *testing.T) {
 type rig struct {
 	*Display
 	t       *testing.T
-	viewer  *viewer.Viewer
+	scene   *scene.Scene
+	stream  *cudamem.Stream
 	picture *image.NRGBA
 }
 
@@ -141,7 +150,7 @@ func eachRig(t *testing.T, test func(r *rig)) {
 		picture := new(image.NRGBA)
 		v := must(viewer.New(viewer.Options{Width: 32, Height: 32, Capture: picture, Notices: io.Discard}))
 		defer v.Close()
-		test(&rig{must(NewDisplay(v.Scene(), v.Stream())), t, v, picture})
+		test(&rig{must(NewDisplay(v)), t, v.Scene(), v.Stream(), picture})
 	})
 }
 

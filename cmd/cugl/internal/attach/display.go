@@ -1,9 +1,10 @@
-// Package attach shows the frames that another program publishes as a scene's layers.
+// Package attach shows the frames that another program publishes as a scene's layers, and its controls
+// in a viewer. A [Plan] says what the pieces of one step make together, and a [Display] makes it.
 package attach
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/go-cugl/cugl/cudamem"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-cugl/cugl/internal/subscribe"
 	"github.com/go-cugl/cugl/internal/wire"
 	"github.com/go-cugl/cugl/scene"
+	"github.com/go-cugl/cugl/viewer"
 )
 
 // maxMissing is how many arrays keep their layers while frames lack them.
@@ -19,15 +21,17 @@ const maxMissing = 32
 // Display keeps one layer for each name, for as long as its array keeps its kind.
 // While frames lack the array, the layer is empty.
 type Display struct {
-	// Labels makes label maps of the volumes that hold integers, or of every
-	// volume until a frame has one that does.
-	Labels      bool
+	// Labels, if true, makes label maps of the volumes that hold integers, or of every
+	// volume until a frame has one that does. If false, it shows label maps as numbers.
+	Labels      *bool
 	hadIntegers bool
 
-	scene  *scene.Scene
-	stream *cudamem.Stream
+	viewer *viewer.Viewer
 	reader reader
 	arrays []*array
+
+	step step
+	plan Plan
 
 	frames    int // shown so far
 	changedIn int // the number of the last frame that resized or moved anything
@@ -35,17 +39,40 @@ type Display struct {
 
 // Change is what a frame did besides replacing values.
 type Change struct {
-	Added   []scene.Layer // those with no style yet
-	Resized bool          // a layer came, or has another size or spacing
-	Moved   bool          // points have new bounds
-	// Skipped says which arrays are not shown, and why.
+	Added   []scene.Layer // those that have only the program's style
+	Deep    bool          // one of those does not lie in a plane across z
+	Resized bool          // a layer came, or has another size or place
+	Moved   bool          // vertices have new bounds
+	// Skipped says which arrays or styles are not shown, and why, each on a line.
 	Skipped error
 }
 
+// step is a frame from each piece.
+type step struct {
+	frames   []*subscribe.Frame
+	messages []*wire.Message
+}
+
+// set puts the frames in an order that does not depend on which piece started first.
+func (s *step) set(frames []*subscribe.Frame) {
+	s.frames, s.messages = append(s.frames[:0], frames...), s.messages[:0]
+	slices.SortFunc(s.frames, func(a, b *subscribe.Frame) int {
+		return cmp.Or(cmp.Compare(a.Piece.Index, b.Piece.Index), slices.Compare(a.Piece.Offset[:], b.Piece.Offset[:]))
+	})
+	for _, f := range s.frames {
+		s.messages = append(s.messages, &f.Message)
+	}
+}
+
+func (s *step) Source(p *Part) (core.Region, uint64) {
+	f := s.frames[p.Piece]
+	return f.Source(&f.All[p.Array])
+}
+
 // NewDisplay fits automatic ranges again as the data outgrows them.
-func NewDisplay(sc *scene.Scene, stream *cudamem.Stream) (*Display, error) {
-	d := &Display{scene: sc, stream: stream}
-	if err := d.reader.open(stream); err != nil {
+func NewDisplay(v *viewer.Viewer) (*Display, error) {
+	d := &Display{viewer: v}
+	if err := d.reader.open(v.Stream()); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
@@ -54,35 +81,46 @@ func NewDisplay(sc *scene.Scene, stream *cudamem.Stream) (*Display, error) {
 // Close leaves the layers in the scene.
 func (d *Display) Close() error { return d.reader.close() }
 
-// Show queues copying a frame into the layers.
-func (d *Display) Show(frame *subscribe.Frame) (c Change, err error) {
+// Show queues copying a frame, or one from each piece, into the layers. With [ErrMisfit] they stay as they were.
+func (d *Display) Show(frames ...*subscribe.Frame) (Change, error) {
+	d.step.set(frames)
+	if err := d.plan.Read(d.step.messages); err != nil {
+		return Change{}, err
+	}
+	return d.showPlan(&d.step)
+}
+
+func (d *Display) showPlan(from Memory) (c Change, err error) {
+	plan := &d.plan
 	d.frames++
 	// Their memory goes first, since the others may need it.
 	for _, a := range d.arrays {
-		if !slices.ContainsFunc(frame.Arrays(), func(b wire.Array) bool { return b.Name == a.name }) {
+		if !slices.ContainsFunc(plan.Layers, func(l Layer) bool { return l.identity() == a.identity }) {
 			if err := a.clear(); err != nil {
 				return c, err
 			}
 		}
 	}
-	d.hadIntegers = d.hadIntegers || d.Labels && slices.ContainsFunc(frame.Arrays(), func(a wire.Array) bool {
-		form, err := FormOf(&a)
-		return err == nil && form.holdsIntegers()
+	d.hadIntegers = d.hadIntegers || slices.ContainsFunc(plan.Layers, func(l Layer) bool {
+		return l.Kind == wire.Labels || l.Kind == wire.Volume && l.Parts[0].holdsIntegers()
 	})
-	for i := range frame.Arrays() {
-		described := &frame.All[i]
-		form, err := FormOf(described)
-		form.labels = d.Labels && form.Kind == wire.Volume && (!d.hadIntegers || form.holdsIntegers())
-		if err == nil && (form.count() > 0 || form.Kind == wire.Points) {
-			err = d.show(d.named(described.Name), frame.Memory, &form, &c)
-		}
-		if errors.Is(err, cudamem.ErrContextLost) {
+	for i := range plan.Layers {
+		l := &plan.Layers[i]
+		if err = d.show(d.named(l.identity()), from, l, &c); errors.Is(err, cudamem.ErrContextLost) {
 			return c, err
-		} else if err != nil {
-			c.Skipped = errors.Join(c.Skipped, fmt.Errorf("%s: %w", wire.Text(described.Name[:]), err))
+		}
+		plan.skip(&l.stated.Name, err)
+	}
+	// A style may name any layer of the frame.
+	for i := range plan.Layers {
+		l := &plan.Layers[i]
+		if a := d.named(l.identity()); a.shownIn == d.frames {
+			if err := d.dress(a, l); l.Channel == 0 { // the others have the same style
+				plan.skip(&l.stated.Name, err)
+			}
 		}
 	}
-	if c.Resized || c.Moved {
+	if c.Skipped = plan.Skipped; c.Resized || c.Moved {
 		d.changedIn = d.frames
 	}
 	return c, d.sweep()
@@ -110,55 +148,65 @@ func (d *Display) sweep() (err error) {
 	return err
 }
 
-func (d *Display) named(name [64]byte) *array {
-	i := slices.IndexFunc(d.arrays, func(a *array) bool { return a.name == name })
+func (d *Display) named(id identity) *array {
+	i := slices.IndexFunc(d.arrays, func(a *array) bool { return a.identity == id })
 	if i < 0 {
-		i, d.arrays = len(d.arrays), append(d.arrays, &array{name: name})
+		i, d.arrays = len(d.arrays), append(d.arrays, &array{identity: id})
 	}
 	return d.arrays[i]
 }
 
-func (d *Display) show(a *array, slot core.Region, form *Form, c *Change) (err error) {
-	if a.layer == nil || a.form.Kind != form.Kind || a.form.labels != form.labels {
-		err, c.Resized = a.replace(d.scene, form), true
-	} else if form.Kind != wire.Points {
-		c.Resized = c.Resized || !a.form.fills(form)
-		err = a.reshape(form)
+func (d *Display) isLabelMap(l *Layer) bool {
+	if l.Kind == wire.Labels {
+		return d.Labels == nil || *d.Labels
+	}
+	return l.Kind == wire.Volume && d.Labels != nil && *d.Labels && (!d.hadIntegers || l.Parts[0].holdsIntegers())
+}
+
+func (d *Display) show(a *array, from Memory, l *Layer, c *Change) (err error) {
+	s := shapeOf(l, d.isLabelMap(l))
+	same := s == a.shape && a.holds(from, l)
+	if a.layer == nil || a.kind != s.kind || a.labels != s.labels {
+		name := d.nameFor(l)
+		if err, c.Resized = a.replace(d.viewer.Scene(), &s, l.count(l.Kind)), true; err == nil {
+			a.layer.SetName(name)
+		}
+	} else {
+		c.Resized = c.Resized || !a.fills(&s)
+		err = a.reshape(&s)
+	}
+	if err == nil && !same {
+		if err = d.refit(a, from, l, c); err == nil {
+			err = d.reader.fill(a, from, l)
+		}
 	}
 	if err != nil {
 		return err
 	}
-	if a.form, a.empty = *form, false; form.count() > 0 {
-		if a.data, err = d.read(a, slot, c); err != nil {
-			return err
-		}
-	}
-	if err := a.update(d.stream); err != nil {
-		return err
-	}
 	if a.shownIn == 0 {
-		c.Added = append(c.Added, a.layer)
+		c.Added, c.Deep = append(c.Added, a.layer), c.Deep || !l.isFlat()
 	}
 	// A camera that was fitted while the array was missing has no room for it.
 	a.shownIn, c.Resized = d.frames, c.Resized || a.shownIn < d.changedIn
 	return nil
 }
 
-// read gives an array's elements, and has its layer fitted to them if that is due.
-func (d *Display) read(a *array, slot core.Region, c *Change) (cudamem.View[byte], error) {
-	if a.form.labels {
+// refit has a layer fitted to its next data, if that is due.
+func (d *Display) refit(a *array, from Memory, l *Layer, c *Change) error {
+	if a.labels {
 		a.layer.Refit() // any frame may bring new ids
-	} else if !a.form.isPicture() {
-		now, err := d.reader.extents(slot, &a.form)
-		if err == nil && now.outgrew(&a.fitted, a.form.Kind == wire.Points) {
-			c.Moved = c.Moved || a.form.Kind == wire.Points
-			a.layer.Refit()
-			a.fitted = now
-		}
-		if err != nil {
-			return cudamem.View[byte]{}, err
-		}
 	}
-	data, err := d.reader.dense(slot, &a.form)
-	return cudamem.View[byte](data), err
+	if a.labels || len(l.Parts) == 0 || l.Parts[0].isColors() {
+		return nil
+	}
+	loose := 0
+	if l.Kind == wire.Points || l.Kind == wire.Glyphs {
+		loose = l.count(l.Kind)
+	}
+	ends, err := d.reader.extents(from, l)
+	if now := ends.fit(loose); err == nil && now.outgrew(&a.fitted) {
+		a.fitted, c.Moved = now, c.Moved || !isGrid(l.Kind)
+		a.layer.Refit()
+	}
+	return err
 }
