@@ -112,6 +112,8 @@ func (v *viewer) values(a *wire.Array) []float64 {
 			values[i] = float64(at[0])
 		case "int16":
 			values[i] = float64(int16(binary.LittleEndian.Uint16(at)))
+		case "int32":
+			values[i] = float64(int32(binary.LittleEndian.Uint32(at)))
 		case "float32":
 			values[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(at)))
 		case "float64":
@@ -121,6 +123,14 @@ func (v *viewer) values(a *wire.Array) []float64 {
 		}
 	}
 	return values
+}
+
+// array is one of a frame's, constant or not, in reading order.
+func (v *viewer) array(f *subscribe.Frame, a *wire.Array) []float64 {
+	memory, _ := f.Source(a)
+	v.bytes = make([]byte, a.End())
+	devicetest.Check(v.t, cudamem.Copy(v.stream, cudamem.Host(v.bytes), cudamem.View[byte](memory.Slice(0, a.End()))))
+	return v.values(a)
 }
 
 func socketOf(name string) string { return filepath.Join(os.Getenv("CUGL_LIVE_DIR"), name+".sock") }

@@ -171,6 +171,7 @@ func TestPython(t *testing.T) {
 		onCard              bool
 	}{
 		{"numpy", "test_arrays.py", "Host", false}, {"numpy", "test_masks.py", "Masks", false}, {"numpy", "test_handlers.py", "Handlers", false},
+		{"numpy", "test_layers.py", "Layers", false}, {"numpy", "test_dlpack.py", "DLPack", false}, {"torch", "test_dlpack.py", "DLPackOnACard", true},
 		{"torch", "test_arrays.py", "Torch", true}, {"cupy", "test_arrays.py", "CuPy", true}, {"numba", "test_arrays.py", "Numba", true},
 		{"jax", "test_lazy.py", "JaxOnTheCPU", false}, {"jax", "test_lazy.py", "JaxOnACard", true}, {"torch", "test_lazy.py", "Streams", true},
 	} {

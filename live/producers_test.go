@@ -34,6 +34,13 @@ import (
 //	trap ENDING                   has SIGTERM close the name and then end the process at once (0) or
 //	                              in good order (1), or publish, close and stop counting (2)
 //	samples                       publishes views of a 6×7×8 ramp
+//	layers MISTAKE                publishes every kind of layer, from device and host, or with that mistake
+//	constant REVISION STEP        publishes a mesh whose constant faces it has filled with the step
+//	steer STEP                    declares controls, and publishes what it reads from them as numbers
+//	block RANK FIRST FRAMES MICROSECONDS WAIT
+//	                              counts in a block of a 6×4×3 field with a ghost, and sleeps after each frame.
+//	                              Ranks 0 to 2 own 1, 2 and 3 planes, 3 overlaps 2, and 4 lies outside
+//	points RANK STEP              publishes RANK points, as one of three numbered pieces
 //	fork                          starts a child that exits when the input ends
 //	close                         gives up the name
 
@@ -98,11 +105,12 @@ func (g *goProducer) run() {
 	g.square = must(cudamem.NewBuffer[float64](g.stream.Device(), most*most))
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		var verb string
-		var first, frames, side, wait int
-		_, _ = fmt.Sscan(lines.Text(), &verb, &first, &frames, &side, &wait)
+		var n [5]int
+		_, _ = fmt.Sscan(lines.Text(), &verb, &n[0], &n[1], &n[2], &n[3], &n[4])
+		first, frames, side := n[0], n[1], n[2]
 		var err error
 		if g.publisher == nil && verb != "trap" {
-			g.publisher, err = live.New(g.name, live.Options{Wait: wait != 0})
+			g.publisher, err = live.New(g.name, optionsFor(verb, n))
 		}
 		switch {
 		case err != nil:
@@ -114,6 +122,16 @@ func (g *goProducer) run() {
 			g.trap(first)
 		case verb == "samples":
 			err = g.samples()
+		case verb == "layers":
+			err = g.layers(n[0])
+		case verb == "constant":
+			err = g.constant(n[0], n[1])
+		case verb == "steer":
+			err = g.steer(n[0])
+		case verb == "block":
+			err = g.block(n[0], n[1], n[2], n[3])
+		case verb == "points":
+			err = g.publisher.PublishFrame(nil, live.Frame{Step: n[1], Arrays: []live.Array{{Name: "a", Data: cudamem.Host(make([][3]float32, n[0]))}}})
 		case verb == "fork":
 			child := exec.Command("cat")
 			child.Stdin = os.Stdin

@@ -49,6 +49,7 @@ func TestPublishers(t *testing.T) {
 				{"Viewers", s.viewers}, {"Names", s.names}, {"Fork", s.fork}, {"Stalled", s.stalled}, {"Misuse", s.misuse},
 				{"Signals", s.signals}, {"Glance", s.glance}, {"Skipped", s.skipped}, {"Presence", s.presence}, {"Pinned", s.pinned},
 				{"OtherUser", s.otherUser}, {"KilledProducers", s.killedProducers}, {"KilledViewers", s.killedViewers}, {"Card", s.card},
+				{"Layers", s.layers}, {"Constants", s.constants}, {"Steering", s.steering}, {"Blocks", s.blocks}, {"PieceFaults", s.pieceFaults},
 			}
 			if k.name == "torch-expandable" { // only its memory differs
 				parts = parts[:3]

@@ -37,7 +37,7 @@ func (p *Pieces) Fault() error {
 	pieces := make([]wire.Piece, 0, 64)
 	for _, m := range p.members {
 		switch presence, _ := m.Producer(); {
-		case presence == Absent && (!m.accepted || len(m.pending) > 0 || m.current.slot != nil):
+		case m.declined, presence == Absent && (!m.accepted || len(m.pending) > 0 || m.current.slot != nil):
 		case presence != Running:
 			return fmt.Errorf("%s: %s", m.name(), presence)
 		case !m.behind.IsZero() && time.Since(m.behind) > stall:

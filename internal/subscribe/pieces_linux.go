@@ -47,12 +47,13 @@ type Pieces struct {
 // member is the connection to one piece.
 type member struct {
 	Subscriber
-	accepted, counted bool       // counted is false until a tally has told of its coming
-	piece             wire.Piece // as it last stated, or zero
-	card              wire.Card
-	pid               int
-	asked             wire.Mark
-	behind            time.Time // since when others have had a frame and it has not, or zero
+	accepted, declined bool       // by Accept; neither until it has answered
+	counted            bool       // a tally has told of its coming
+	piece              wire.Piece // as it last stated, or zero
+	card               wire.Card
+	pid                int
+	asked              wire.Mark
+	behind             time.Time // since when others have had a frame and it has not, or zero
 }
 
 // NewPieces needs no producer yet. Frames are read on the stream.
@@ -143,7 +144,7 @@ func (m *member) hear(accept func(*wire.Message) bool) error {
 		m.accepted, m.counted, m.pid = accept == nil || m.inbox.Count > 0 && accept(&m.inbox.Message), false, m.contact.pid
 	}
 	m.piece, m.card = m.inbox.Piece, m.inbox.Card
-	if m.accepted {
+	if m.declined = !m.accepted; m.accepted {
 		return nil
 	} else if m.inbox.Count > 0 {
 		m.dialled = time.Now().Add(recheck)

@@ -87,12 +87,15 @@ func TestFramesAreChecked(t *testing.T) {
 			"has no array":              func(m *outgoing) { m.end = "\x02\x00\x01\x00\x05\x00\x00\x00title" },
 			"type 1 and 1 bytes":        func(m *outgoing) { m.end = "\x01\x00\x00\x00\x01\x00\x00\x00a" },
 			"with 1 descriptors":        func(m *outgoing) { m.All[0].Own = wire.Slot{Number: 2, Size: 2 << 20} },
-			"no piece 3 of 3":           func(m *outgoing) { m.Piece = wire.Piece{Index: 3, Count: 3} },
-			"5 axes":                    func(m *outgoing) { m.All[0].Rank = 5 },
-			"spacing is NaN":            func(m *outgoing) { m.All[0].Spacing[2] = math.NaN() },
-			`named "a\x1b"`:             func(m *outgoing) { m.All[0].Name[1] = 0x1b },
-			"of -1 bytes":               func(m *outgoing) { m.Size = -1 },
-			"is empty":                  func(m *outgoing) { m.Count = 0 },
+			"not a block of (1, 2, 3)": func(m *outgoing) {
+				m.All[0].Kind, m.Piece = wire.Image, wire.Piece{Size: [3]int{3, 2, 1}, Whole: [3]int{9, 9, 1}}
+			},
+			"no piece 3 of 3": func(m *outgoing) { m.Piece = wire.Piece{Index: 3, Count: 3} },
+			"5 axes":          func(m *outgoing) { m.All[0].Rank = 5 },
+			"spacing is NaN":  func(m *outgoing) { m.All[0].Spacing[2] = math.NaN() },
+			`named "a\x1b"`:   func(m *outgoing) { m.All[0].Name[1] = 0x1b },
+			"of -1 bytes":     func(m *outgoing) { m.Size = -1 },
+			"is empty":        func(m *outgoing) { m.Count = 0 },
 		} {
 			devicetest.Refused(t, offer(t, s, change), wire.ErrProtocol, "mock", why)
 		}

@@ -203,7 +203,7 @@ func (m *Message) check() error {
 			return fmt.Errorf("%s: %w", Text(a.Name[:]), err)
 		}
 	}
-	return m.Piece.Check()
+	return cmp.Or(m.Piece.Check(), m.checkBlock())
 }
 
 // check makes sure that every element lies in a slot of the given size.

@@ -77,3 +77,16 @@ type Mark struct {
 func (m Mark) Compare(other Mark) int {
 	return cmp.Or(cmp.Compare(m.Lap, other.Lap), cmp.Compare(m.Step, other.Step))
 }
+
+// checkBlock makes sure that every grid has the block's cells.
+func (m *Message) checkBlock() error {
+	for i := range m.Arrays() {
+		cells, isGrid := m.All[i].Grid()
+		for axis, n := range cells {
+			if p := &m.Piece; isGrid && p.HasBlock() && n != p.Size[axis]+2*p.Ghost[axis] {
+				return fmt.Errorf("%s is not a block of %s with its ghost", Text(m.All[i].Name[:]), Axes(p.Size))
+			}
+		}
+	}
+	return nil
+}

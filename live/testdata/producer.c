@@ -90,11 +90,22 @@ static void on_term(int signal) {
     stopped = 1;
 }
 
+#ifndef CUGL_TEST_RELEASED
+#include "extended.h"
+#endif
+
 static const char *obey(const char *verb, const long *n) {
     if (!strcmp(verb, "count")) return count(n[0], n[1], n[2], (int)n[3]);
     if (!strcmp(verb, "trap")) return ending = n[0], signal(SIGTERM, on_term), (char *)NULL;
     if (!strcmp(verb, "samples")) return samples();
     if (!strcmp(verb, "misuse")) return misuse(n[0]);
+#ifndef CUGL_TEST_RELEASED
+    if (!strcmp(verb, "layers")) return layers(n[0]);
+    if (!strcmp(verb, "constant")) return constant(n[0], n[1]);
+    if (!strcmp(verb, "steer")) return steer(n[0]);
+    if (!strcmp(verb, "block")) return block(n[0], n[1], n[2], n[3], (int)n[4]);
+    if (!strcmp(verb, "points")) return points((int)n[0], n[1]);
+#endif
     if (!strcmp(verb, "close")) return cugl_live_close(name), (char *)NULL;
     if (!strcmp(verb, "fork")) {
         if (fork()) return NULL;
@@ -130,8 +141,8 @@ int main(int argc, char **argv) {
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
 #endif
     for (char line[100], verb[20]; fgets(line, sizeof line, stdin); fflush(stdout)) {
-        long n[4] = {0};
-        sscanf(line, "%19s %ld %ld %ld %ld", verb, n, n + 1, n + 2, n + 3);
+        long n[5] = {0};
+        sscanf(line, "%19s %ld %ld %ld %ld %ld", verb, n, n + 1, n + 2, n + 3, n + 4);
         const char *error = obey(verb, n);
         puts(error ? error : "ok");
     }

@@ -7,6 +7,8 @@ import itertools
 import os
 import signal
 import sys
+import time
+from typing import Any
 
 import numpy
 
@@ -100,6 +102,66 @@ def samples():
         "column": wide[:, :, 3],
         "turned": upload(host[2].astype("f4").T),
     }, kind={"column": "image"}, spacing={"inner": (3, 2, 0.5)}, **options)
+
+
+def layers(mistake: int) -> None:
+    def host(*shape: int, dtype: str = "f4") -> Any:
+        return numpy.arange(numpy.prod(shape), dtype=dtype).reshape(shape)
+
+    def ramp(*shape: int, dtype: str = "f4") -> Any:
+        return upload(host(*shape, dtype=dtype))
+
+    live, xyz, faces = cugl_live, ramp(4, 3), host(2, 3, dtype="i4")
+    affine = [[0, 2, 0, 1], [3, 0, 0, 2], [0, 0, 4 * (mistake != 1), 3], [0, 0, 0, 1]]
+    frame = {
+        "heat": live.Volume(ramp(2, 3, 4), spacing=(3, 2, 0.5), origin=(-3, -2, -1), units="°C",
+                            title="温度 <b>", style=[] if mistake == 2 else {"range": [0, 1]}),
+        "ids": live.Labels(ramp(2, 3, 4, dtype="i4"), affine=affine),
+        "stains": live.Channels(ramp(2, 3, 4, 2), axis=-1, names=["a", "b"]),
+        "wall": live.Mesh(xyz, host(2, 3) if mistake == 3 else faces, origin=(3, 2, 1),
+                          values=ramp(5 if mistake == 4 else 4)),
+        "dust": live.Points(xyz, values=ramp(4) if mistake == 5 else None, colors=ramp(4, 4),
+                            radii=host(4)),
+        "rods": live.Glyphs(xyz, quaternions=ramp(4, 4), scales=xyz, vertices=xyz, faces=faces),
+        "paths": live.Lines(ramp(2, 2, 3), values=ramp(2, 2)),
+        "wind": live.Arrows(ramp(5, 6, 2), seed_spacing=2, scale=0.5),
+        "flow": live.Streamlines(ramp(4, 3, 2, 3), seeds=host(4, 3), step=-0.25, steps=9),
+    }
+    wrong = {6: {"vertices": xyz, "faces": faces}, 7: {"wind": ramp(5, 6, 2)}}
+    cugl_live.publish(name, wrong.get(mistake, frame), **options)
+
+
+def constant(revision: int, step: int) -> None:
+    if "faces" not in counted:
+        counted["faces"] = upload(numpy.zeros((2, 3), "i4"))
+    fill(counted["faces"], step)
+    mesh = cugl_live.Mesh(numpy.full((4, 3), step, "f4"),
+                          cugl_live.Constant(counted["faces"], revision))
+    cugl_live.publish(name, {"wall": mesh}, step=step, **options)
+
+
+def steer(step: int) -> None:
+    numbers = {
+        "ν": cugl_live.slider(name, "viscosity ν", 0.5, 0, 1).value,
+        "n": cugl_live.slider(name, "rounds", 3, 1, 8, step=2).value,
+        "on": cugl_live.switch(name, "heat", True).value,
+        "pressed": cugl_live.button(name, "reset").pressed(),
+    }
+    cugl_live.publish(name, {"a": numpy.zeros((2, 2))}, step=step, numbers=numbers)
+
+
+def block(rank: int, first: int, frames: int, microseconds: int, wait: int) -> None:
+    z, planes = [0, 1, 3, 4, 5][rank], [1, 2, 3, 1, 2][rank]
+    cells = upload(numpy.zeros((planes + 2, 6, 5), "f4"))
+    for step in range(first, first + frames) if frames else itertools.count(first):
+        fill(cells, step)
+        cugl_live.publish(name, {"a": cells}, offset=(z, 0, 0), whole=(6, 4, 3), ghost=1,
+                          step=step, wait=wait, **options)
+        time.sleep(microseconds / 1e6)
+
+
+def points(rank: int, step: int) -> None:
+    cugl_live.publish(name, {"a": numpy.zeros((rank, 3))}, piece=rank, pieces=3, step=step)
 
 
 def trap(ending: int) -> None:

@@ -39,6 +39,12 @@ def read_card(fd, size):
     return host.raw
 
 
+def is_on_card() -> bool:
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as viewer:
+        viewer.connect(os.path.join(os.environ["CUGL_LIVE_DIR"], NAME + ".sock"))
+        return viewer.recv(4096)[64] != 0
+
+
 def newest():
     """The first array of the newest frame, its type, and the bytes of its slot."""
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as viewer:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 
 from cugl_live import publish
-from test_arrays import NAME, Case, newest
+from test_arrays import NAME, Case, is_on_card, newest
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 os.environ["XLA_FLAGS"] = "--xla_force_host_platform_device_count=2"
@@ -67,10 +67,9 @@ class JaxOnACard(JaxOnTheCPU):
     platforms, side, rounds = "cuda,cpu", 2048, 400
 
     def test_it_stays_on_the_card(self) -> None:
-        import cupy
-        for dtype in "f4", "bfloat16":  # a frame cannot be partly on the host
-            publish(NAME, {"a": cupy.asarray(self.host), "b": self.jax.numpy.ones((5, 5), dtype)})
-            numpy.testing.assert_array_equal(newest()[0], self.host)
+        for dtype in "f4", "bfloat16":
+            publish(NAME, self.jax.numpy.ones((5, 5), dtype))
+            self.assertTrue(is_on_card())
 
 
 class Streams(Case):

@@ -84,8 +84,10 @@ class Publisher:
 
     def _sweep(self) -> None:
         """Closes the constants that the newest frame does without."""
-        for key in self._constants.keys() - self.known.keys() if self._constants else ():
-            self._constants.pop(key)[0].close()
+        for key, (slot, _) in list(self._constants.items()):
+            if slot not in self.server.constants:
+                del self._constants[key]
+                slot.close()
 
     def _all_slots(self) -> list[Slot]:
         return self._slots + [slot for slot, _ in self._constants.values()]

@@ -58,7 +58,7 @@ class Server:
         self._viewers: list[_Viewer] = []
         self._message = _wire.HEADER.pack(_wire.MAGIC, 1, 0, 0, 0, 0, 0, 0, 0, 0, b"")
         self._sequence, self._mark = 0, _wire.EARLIEST
-        self._constants: list[Slot] = []
+        self.constants: list[Slot] = []  # those of the newest frame
         self._newest: Slot | None = None
         self._watched = False  # a viewer has taken a frame
         with ExitStack() as opened:
@@ -150,7 +150,7 @@ class Server:
         if viewer.asking and self._newest and self._lacks(viewer):
             viewer.asking, viewer.sent = False, self._sequence
             viewer.held.add(self._newest.number)
-            viewer.send(self._message, self._panel, [self._newest, *self._constants])
+            viewer.send(self._message, self._panel, [self._newest, *self.constants])
 
     def _is_held(self, slot: Slot) -> bool:
         return any(slot.number in viewer.held for viewer in self._viewers)
@@ -174,7 +174,7 @@ class Server:
         """Makes a frame the newest. To wait for viewers, acquire the lock that it then gives."""
         with lock:
             self._message, self._sequence, self._newest = message, sequence, slot
-            self._mark, self._constants = mark, constants
+            self._mark, self.constants = mark, constants
             for viewer in self._viewers:
                 self._answer(viewer)
             if not wait:
@@ -217,6 +217,7 @@ class Server:
                 viewer.asking, viewer.first = True, _wire.EARLIEST
                 self._answer(viewer)
                 viewer.connection.close()
+            self.constants = []
             self._opened.close()
 
     def abandon(self) -> None:
