@@ -63,7 +63,7 @@ class DLPack(Case):
         self.refused(TypeError, "DLPack 2", NAME, Versioned(self.host, major=2))
         self.refused(TypeError, "device of type 10", NAME, Versioned(self.host, device=10))
         used = self.host.__dlpack__()
-        numpy.from_dlpack(SimpleNamespace(__dlpack__=lambda **_: used))
+        numpy.from_dlpack(type("Once", (), {"__dlpack__": lambda *_, **__: used})())
         self.refused(TypeError, "has been used", NAME, used)
 
 
