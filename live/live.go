@@ -1,6 +1,6 @@
 // Package live publishes a program's arrays, so that 'cugl attach' can show them
 // from another process while it runs. The folders python and include hold the
-// same for Python and for C and C++. See docs/attach.md.
+// same for Python and for C and C++. See docs/publishing.md.
 package live
 
 import (

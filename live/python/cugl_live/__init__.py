@@ -74,7 +74,8 @@ def publish(
     Raises TypeError or ValueError for arguments that cannot be published, OSError if
     the name is taken or its folder is not private, and RuntimeError if CUDA fails.
     """
-    _wire.check_name(name)
+    if not isinstance(name, str) or name not in _publishers:
+        _wire.check_name(name)
     opened = _publishers.get(name, {})  # if it is closed from here on, it is not opened again
     part = None
     if not (offset is whole is ghost is piece is pieces is None):
@@ -87,7 +88,8 @@ def publish(
         raise _arguments.reworded(error, "step must be an integer") from None
     if not -2**63 <= step < 2**63:
         raise ValueError(f"the step {step} does not fit in 64 bits")
-    time = _arguments.real("time", time)
+    if type(time) is not float:
+        time = _arguments.real("time", time)
     frame = _frames.describe(name, data, kind, spacing, stream, part,
                              b"" if numbers is None else _arguments.numbers(numbers),
                              publisher.known if publisher else {}, here.busy.locked())

@@ -47,7 +47,8 @@ def describe(name: str, data: Any, kind: Any, spacing: Any, stream: Any, piece: 
     named = data if isinstance(data, Mapping) else {name: data}
     if not 1 <= len(named) <= _wire.MAX_ARRAYS:
         raise ValueError(f"a frame has 1 to {_wire.MAX_ARRAYS} arrays, not {len(named)}")
-    kinds, spacings = _by_name("kind", kind, named), _by_name("spacing", spacing, named)
+    kinds = {} if kind is None else _by_name("kind", kind, named)
+    spacings = {} if spacing is None else _by_name("spacing", spacing, named)
     chosen = None if stream is None else stream_handle(stream)
     guess = "block" if piece and piece.whole[2] > 1 else None
 
@@ -83,7 +84,7 @@ def describe(name: str, data: Any, kind: Any, spacing: Any, stream: Any, piece: 
                          f"{_wire.MAX_BODY} bytes")
     if len(places) > 1:
         raise ValueError("the arrays of a frame that are on a card must be on the same one")
-    if len(streams - {None}) > 1:
+    if len(streams) - (None in streams) > 1:
         raise ValueError("the arrays are on different streams; pass the one to use as stream=")
 
     place = places.pop() if places else None
@@ -101,8 +102,6 @@ def describe(name: str, data: Any, kind: Any, spacing: Any, stream: Any, piece: 
 
 
 def _by_name(option: str, value: Any, arrays: Mapping[str, Any]) -> Mapping[str, Any]:
-    if value is None:
-        return {}
     if not isinstance(value, Mapping):
         return dict.fromkeys(arrays, value)
     for key in value:

@@ -35,7 +35,8 @@ class Publisher:
                 try:
                     taken = self._offer(frame, step, time, wait)
                 finally:
-                    self._sweep()
+                    if self._constants:
+                        self._sweep()
             if taken:
                 _reentry.catch_up()
                 taken.acquire()
@@ -64,7 +65,8 @@ class Publisher:
         header = _wire.HEADER.pack(
             _wire.MAGIC, 1 if plan.plain and not extras else 2, self._sequence, step, time,
             slot.number, self._oldest, slot.size, stamp, len(plan.offsets), slot.card)
-        self.known = {key: kept for _, key, kept in frame.constants}
+        if constants or self.known:
+            self.known = {key: kept for _, key, kept in frame.constants}
         return self.server.offer(header + plan.body + extras, self._sequence, self._mark,
                                  slot, constants, wait)
 
