@@ -38,6 +38,11 @@ var aliases = map[string]struct {
 	"Lookup":    {"raycast.Lookup", true},
 	"Transform": {"raycast.Transform", true},
 	"Coding":    {"labels.Coding", true},
+	"Stretch":   {"raycast.Stretch", true},
+	"Picked":    {"labels.Picked", true},
+	"Share":     {"parts.Share", true},
+	"Directory": {"parts.Directory", true},
+	"Entry":     {"parts.Entry", true},
 	"Surfaces":  {"mix.Surfaces", true},
 }
 

@@ -38,6 +38,7 @@ var imports = [][][2]string{
 		{"= wide.", "github.com/go-cugl/cugl/internal/wide"},
 		{"= labels.", "github.com/go-cugl/cugl/kernels/builtin/labels"},
 		{"= mix.", "github.com/go-cugl/cugl/kernels/builtin/mix"},
+		{"= parts.", "github.com/go-cugl/cugl/kernels/builtin/parts"},
 		{"= raycast.", "github.com/go-cugl/cugl/kernels/builtin/raycast"},
 	},
 }

@@ -13,18 +13,20 @@ struct Coding {
 // A prime, so that ids with a common stride get different colours.
 constexpr int automatic_paints = 509;
 
-struct Codes {
+template <class Where> struct CodesIn {
     static constexpr bool careful = false;
     cudaTextureObject_t texture, unfiltered;
     float full;
     cudaTextureObject_t shadows;
+    Where where;
 
     __device__ unsigned at(float3 p) const {
+        p = where(p);
         return full != 0 ? unsigned(tex3D<float>(unfiltered, p.x, p.y, p.z) * full + .5f) : tex3D<unsigned>(unfiltered, p.x, p.y, p.z);
     }
 
     // An interpolated code means nothing, but one fetch tells that all around are the same.
-    __device__ float sample(float3 p) const { return full != 0 ? tex3D<float>(texture, p.x, p.y, p.z) * full : -1; }
+    __device__ float sample(float3 p) const { return full != 0 ? Dense{texture}.sample(where(p)) * full : -1; }
 
     // The code with the most weight among the eight voxels around a point. Its borders are smooth.
     __device__ unsigned commonest(float3 p) const {
@@ -62,6 +64,8 @@ struct Codes {
         return sum;
     }
 };
+
+using Codes = CodesIn<Whole>;
 
 // paints has automatic_paints colours, and then a code and a colour for each styled label, by code.
 INLINE unsigned paint_of(const unsigned *paints, const Coding &coding, unsigned code) {

@@ -87,12 +87,14 @@ func ListCodes(stream *core.Stream, grid core.Grid,
 	set core.Region,
 	unfiltered core.Sampler,
 	full float32,
+	at [3]int32,
 	size [3]int32,
 ) error {
 	return stream.LaunchDeclared(kernelListCodes, grid,
 		unsafe.Pointer(&set),
 		unsafe.Pointer(&unfiltered),
 		unsafe.Pointer(&full),
+		unsafe.Pointer(&at),
 		unsafe.Pointer(&size),
 	)
 }
@@ -213,6 +215,7 @@ var kernelListCodes = Module.Declare("list_codes", []builtin.Param{
 	{Name: "set", Type: "uint64_t*", Size: 8},
 	{Name: "unfiltered", Type: "cudaTextureObject_t", Size: 8},
 	{Name: "full", Type: "float", Size: 4},
+	{Name: "at", Type: "int3", Size: 12},
 	{Name: "size", Type: "int3", Size: 12},
 })
 

@@ -126,7 +126,7 @@ INLINE void meet_solid(const Medium &m, int index, float3 from, float3 direction
         meeting = {enter, index, own, cut_face};
         return;
     }
-    const Tracks tracks(c, ray);
+    const Tracks tracks(c, Maps{}, ray);
     for (float k = 0; k < ray.last;) {
         float front = k, back = fminf(k + 1, ray.last), next = k + 1;
         const unsigned other = side_at(back);

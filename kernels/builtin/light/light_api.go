@@ -19,7 +19,7 @@ const (
 	MatterCloud  = 0
 	MatterIso    = 1
 	MatterLabels = 2
-	MediumBytes  = 720
+	MediumBytes  = 744
 	CutFace      = 3
 	TraceHeight  = 8
 	TraceThreads = 64

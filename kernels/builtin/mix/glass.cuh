@@ -59,6 +59,3 @@ struct Glass {
         return solid(make_float3(behind.x, behind.y, behind.z) * (1.f / 255));
     }
 };
-
-// Sprites give light and stop none, but a premultiplied colour needs as much alpha.
-INLINE float4 with_glow(float4 c) { return make_float4(c.x, c.y, c.z, __saturatef(fmaxf(c.w, fmaxf(c.x, fmaxf(c.y, c.z))))); }

@@ -15,12 +15,12 @@ import (
 // The constants of mix.cu and its headers.
 const (
 	MostMembers   = 16
-	MemberBytes   = 576
 	SlabCount     = 4
 	MixedBatch    = 8
 	Lanes         = 4
 	PackedHeight  = 32
 	PackedThreads = 256
+	MemberBytes   = 600
 )
 
 // Affine is struct Affine.
@@ -50,13 +50,6 @@ type Logarithm struct {
 // Cast is struct Cast.
 type Cast = raycast.Cast
 
-// Surfaces is struct Surfaces.
-type Surfaces struct {
-	Width   int32
-	Samples int32
-	Tested  int32
-}
-
 // Channels is struct Channels.
 type Channels struct {
 	Levels       [4]Levels
@@ -66,58 +59,11 @@ type Channels struct {
 	Steepness    [4]float32
 }
 
-// SetMember queues the kernel set_member.
-// A zero value passes null for: distances, shadows.
-func SetMember(stream *core.Stream, grid core.Grid,
-	table core.Region,
-	index int32,
-	c Cast,
-	toVoxels Transform,
-	texture core.Sampler,
-	unfiltered core.Sampler,
-	distances core.Region,
-	sums core.Region,
-	shadows core.Sampler,
-) error {
-	return stream.LaunchDeclared(kernelSetMember, grid,
-		unsafe.Pointer(&table),
-		unsafe.Pointer(&index),
-		unsafe.Pointer(&c),
-		unsafe.Pointer(&toVoxels),
-		unsafe.Pointer(&texture),
-		unsafe.Pointer(&unfiltered),
-		unsafe.Pointer(&distances),
-		unsafe.Pointer(&sums),
-		unsafe.Pointer(&shadows),
-	)
-}
-
-// CastMixed queues the kernel cast_mixed.
-// A zero value passes null for: heads, nodes, backdrop, backdropDepths, depths.
-func CastMixed(stream *core.Stream, grid core.Grid,
-	frame Cast,
-	table core.Region,
-	count int32,
-	heads core.Region,
-	nodes core.Region,
-	surfaces Surfaces,
-	backdrop core.Region,
-	backdropDepths core.Region,
-	picture core.Region,
-	depths core.Sampler,
-) error {
-	return stream.LaunchDeclared(kernelCastMixed, grid,
-		unsafe.Pointer(&frame),
-		unsafe.Pointer(&table),
-		unsafe.Pointer(&count),
-		unsafe.Pointer(&heads),
-		unsafe.Pointer(&nodes),
-		unsafe.Pointer(&surfaces),
-		unsafe.Pointer(&backdrop),
-		unsafe.Pointer(&backdropDepths),
-		unsafe.Pointer(&picture),
-		unsafe.Pointer(&depths),
-	)
+// Surfaces is struct Surfaces.
+type Surfaces struct {
+	Width   int32
+	Samples int32
+	Tested  int32
 }
 
 // PackChannels queues the kernel pack_channels.
@@ -220,30 +166,59 @@ func SortFragments(stream *core.Stream, grid core.Grid,
 	)
 }
 
-var kernelSetMember = Module.Declare("set_member", []builtin.Param{
-	{Name: "table", Type: "void*", Size: 8},
-	{Name: "index", Type: "int", Size: 4},
-	{Name: "c", Type: "Cast", Size: 472},
-	{Name: "to_voxels", Type: "Transform", Size: 48},
-	{Name: "texture", Type: "cudaTextureObject_t", Size: 8},
-	{Name: "unfiltered", Type: "cudaTextureObject_t", Size: 8},
-	{Name: "distances", Type: "const uint8_t*", Size: 8, Optional: true},
-	{Name: "sums", Type: "const uint4*", Size: 8},
-	{Name: "shadows", Type: "cudaTextureObject_t", Size: 8, Optional: true},
-})
+// SetMember queues the kernel set_member.
+// A zero value passes null for: distances, shadows.
+func SetMember(stream *core.Stream, grid core.Grid,
+	table core.Region,
+	index int32,
+	c Cast,
+	toVoxels Transform,
+	texture core.Sampler,
+	unfiltered core.Sampler,
+	distances core.Region,
+	sums core.Region,
+	shadows core.Sampler,
+) error {
+	return stream.LaunchDeclared(kernelSetMember, grid,
+		unsafe.Pointer(&table),
+		unsafe.Pointer(&index),
+		unsafe.Pointer(&c),
+		unsafe.Pointer(&toVoxels),
+		unsafe.Pointer(&texture),
+		unsafe.Pointer(&unfiltered),
+		unsafe.Pointer(&distances),
+		unsafe.Pointer(&sums),
+		unsafe.Pointer(&shadows),
+	)
+}
 
-var kernelCastMixed = Module.Declare("cast_mixed", []builtin.Param{
-	{Name: "frame", Type: "Cast", Size: 472},
-	{Name: "table", Type: "const void*", Size: 8},
-	{Name: "count", Type: "int", Size: 4},
-	{Name: "heads", Type: "uint32_t*", Size: 8, Optional: true},
-	{Name: "nodes", Type: "uint4*", Size: 8, Optional: true},
-	{Name: "surfaces", Type: "Surfaces", Size: 12},
-	{Name: "backdrop", Type: "cudaSurfaceObject_t", Size: 8, Optional: true},
-	{Name: "backdrop_depths", Type: "cudaSurfaceObject_t", Size: 8, Optional: true},
-	{Name: "picture", Type: "cudaSurfaceObject_t", Size: 8},
-	{Name: "depths", Type: "cudaTextureObject_t", Size: 8, Optional: true},
-})
+// CastMixed queues the kernel cast_mixed.
+// A zero value passes null for: heads, nodes, backdrop, backdropDepths, depths.
+func CastMixed(stream *core.Stream, grid core.Grid,
+	frame Cast,
+	table core.Region,
+	count int32,
+	heads core.Region,
+	nodes core.Region,
+	surfaces Surfaces,
+	backdrop core.Region,
+	backdropDepths core.Region,
+	picture core.Region,
+	depths core.Sampler,
+) error {
+	return stream.LaunchDeclared(kernelCastMixed, grid,
+		unsafe.Pointer(&frame),
+		unsafe.Pointer(&table),
+		unsafe.Pointer(&count),
+		unsafe.Pointer(&heads),
+		unsafe.Pointer(&nodes),
+		unsafe.Pointer(&surfaces),
+		unsafe.Pointer(&backdrop),
+		unsafe.Pointer(&backdropDepths),
+		unsafe.Pointer(&picture),
+		unsafe.Pointer(&depths),
+	)
+}
 
 var kernelPackChannels = Module.Declare("pack_channels", []builtin.Param{
 	{Name: "packed", Type: "cudaSurfaceObject_t", Size: 8},
@@ -289,6 +264,31 @@ var kernelSortFragments = Module.Declare("sort_fragments", []builtin.Param{
 	{Name: "nodes", Type: "uint4*", Size: 8},
 	{Name: "size", Type: "int2", Size: 8},
 	{Name: "away", Type: "float", Size: 4},
+})
+
+var kernelSetMember = Module.Declare("set_member", []builtin.Param{
+	{Name: "table", Type: "void*", Size: 8},
+	{Name: "index", Type: "int", Size: 4},
+	{Name: "c", Type: "Cast", Size: 472},
+	{Name: "to_voxels", Type: "Transform", Size: 48},
+	{Name: "texture", Type: "cudaTextureObject_t", Size: 8},
+	{Name: "unfiltered", Type: "cudaTextureObject_t", Size: 8},
+	{Name: "distances", Type: "const uint8_t*", Size: 8, Optional: true},
+	{Name: "sums", Type: "const uint4*", Size: 8},
+	{Name: "shadows", Type: "cudaTextureObject_t", Size: 8, Optional: true},
+})
+
+var kernelCastMixed = Module.Declare("cast_mixed", []builtin.Param{
+	{Name: "frame", Type: "Cast", Size: 472},
+	{Name: "table", Type: "const void*", Size: 8},
+	{Name: "count", Type: "int", Size: 4},
+	{Name: "heads", Type: "uint32_t*", Size: 8, Optional: true},
+	{Name: "nodes", Type: "uint4*", Size: 8, Optional: true},
+	{Name: "surfaces", Type: "Surfaces", Size: 12},
+	{Name: "backdrop", Type: "cudaSurfaceObject_t", Size: 8, Optional: true},
+	{Name: "backdrop_depths", Type: "cudaSurfaceObject_t", Size: 8, Optional: true},
+	{Name: "picture", Type: "cudaSurfaceObject_t", Size: 8},
+	{Name: "depths", Type: "cudaTextureObject_t", Size: 8, Optional: true},
 })
 
 // These compile only while each size and offset is that of the C++.
@@ -381,13 +381,6 @@ var (
 	_ [8]byte   = [unsafe.Sizeof(Cast{}.Log)]byte{}
 	_ [460]byte = [unsafe.Offsetof(Cast{}.MeanLevels)]byte{}
 	_ [8]byte   = [unsafe.Sizeof(Cast{}.MeanLevels)]byte{}
-	_ [12]byte  = [unsafe.Sizeof(Surfaces{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Surfaces{}.Width)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Surfaces{}.Width)]byte{}
-	_ [4]byte   = [unsafe.Offsetof(Surfaces{}.Samples)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Surfaces{}.Samples)]byte{}
-	_ [8]byte   = [unsafe.Offsetof(Surfaces{}.Tested)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Surfaces{}.Tested)]byte{}
 	_ [96]byte  = [unsafe.Sizeof(Channels{})]byte{}
 	_ [0]byte   = [unsafe.Offsetof(Channels{}.Levels)]byte{}
 	_ [32]byte  = [unsafe.Sizeof(Channels{}.Levels)]byte{}
@@ -399,4 +392,11 @@ var (
 	_ [16]byte  = [unsafe.Sizeof(Channels{}.Lighting)]byte{}
 	_ [80]byte  = [unsafe.Offsetof(Channels{}.Steepness)]byte{}
 	_ [16]byte  = [unsafe.Sizeof(Channels{}.Steepness)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Surfaces{})]byte{}
+	_ [0]byte   = [unsafe.Offsetof(Surfaces{}.Width)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Surfaces{}.Width)]byte{}
+	_ [4]byte   = [unsafe.Offsetof(Surfaces{}.Samples)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Surfaces{}.Samples)]byte{}
+	_ [8]byte   = [unsafe.Offsetof(Surfaces{}.Tested)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Surfaces{}.Tested)]byte{}
 )

@@ -7,13 +7,13 @@ namespace {
 }
 
 extern "C" const cugl_kernel cugl_builtin_mix[] = {
-    cugl::entry<set_member>::describe("set_member"),
-    cugl::entry<cast_mixed>::describe("cast_mixed"),
     cugl::entry<pack_channels>::describe("pack_channels"),
     cugl::entry<join_distances>::describe("join_distances"),
     cugl::entry<cast_packed_plain>::describe("cast_packed_plain"),
     cugl::entry<cast_packed_shaded>::describe("cast_packed_shaded"),
     cugl::entry<sort_fragments>::describe("sort_fragments"),
+    cugl::entry<set_member>::describe("set_member"),
+    cugl::entry<cast_mixed>::describe("cast_mixed"),
     {},
 };
 
@@ -70,14 +70,14 @@ static_assert(offsetof(Cast, to_shadows) == 404 && sizeof(Cast::to_shadows) == 4
 static_assert(offsetof(Cast, log) == 452 && sizeof(Cast::log) == 8);
 static_assert(offsetof(Cast, mean_levels) == 460 && sizeof(Cast::mean_levels) == 8);
 
-static_assert(sizeof(Surfaces) == 12);
-static_assert(offsetof(Surfaces, width) == 0 && sizeof(Surfaces::width) == 4);
-static_assert(offsetof(Surfaces, samples) == 4 && sizeof(Surfaces::samples) == 4);
-static_assert(offsetof(Surfaces, tested) == 8 && sizeof(Surfaces::tested) == 4);
-
 static_assert(sizeof(Channels) == 96);
 static_assert(offsetof(Channels, levels) == 0 && sizeof(Channels::levels) == 32);
 static_assert(offsetof(Channels, extinction) == 32 && sizeof(Channels::extinction) == 16);
 static_assert(offsetof(Channels, first_visible) == 48 && sizeof(Channels::first_visible) == 16);
 static_assert(offsetof(Channels, lighting) == 64 && sizeof(Channels::lighting) == 16);
 static_assert(offsetof(Channels, steepness) == 80 && sizeof(Channels::steepness) == 16);
+
+static_assert(sizeof(Surfaces) == 12);
+static_assert(offsetof(Surfaces, width) == 0 && sizeof(Surfaces::width) == 4);
+static_assert(offsetof(Surfaces, samples) == 4 && sizeof(Surfaces::samples) == 4);
+static_assert(offsetof(Surfaces, tested) == 8 && sizeof(Surfaces::tested) == 4);

@@ -5,28 +5,18 @@
 // Each composites two steps on its own, and those slabs are mixed by optical depth.
 // Where only one volume shows, that is exactly what it would draw alone.
 #pragma once
-#include "../raycast/modes.cuh"
-#include "../raycast/pixel.cuh"
+#include "../raycast/casts.cuh"
 #include "glass.cuh"
 
 constexpr int most_members = 16;
 
-struct Member {
+template <class Where> struct MemberIn {
     Cast c;
     Transform to_voxels; // from the space of the rays
-    Careful field;
+    CarefulIn<Where> field;
     Maps maps;
     const uint4 *sums;
 };
-
-constexpr int member_bytes = sizeof(Member);
-
-// Launch one thread.
-__global__ void set_member(void *table, int index, const Cast c, const Transform to_voxels, cudaTextureObject_t texture,
-                           cudaTextureObject_t unfiltered, Optional<const unsigned char *> distances, const uint4 *sums,
-                           Optional<cudaTextureObject_t> shadows) {
-    ((Member *)table)[index] = {c, to_voxels, {{texture, shadows}, unfiltered, c.log}, {distances}, sums};
-}
 
 // Passage is a ray's way through one member.
 struct Passage {
@@ -53,7 +43,7 @@ template <class Inner> struct From {
     Inner &inner;
     float from;
 
-    __device__ bool take(const Cast &c, const Careful &v, const Ray &ray, Piece p) {
+    template <class Field> __device__ bool take(const Cast &c, const Field &v, const Ray &ray, Piece p) {
         p.k[0] = fmaxf(p.k[0], from);
         return p.k[1] <= from || inner.take(c, v, ray, p);
     }
@@ -61,9 +51,9 @@ template <class Inner> struct From {
 
 // Adds one member's batch from sample k on, and reports whether its end was empty.
 // A step that a cut divides is sampled and lit whole, so that the cut does not show.
-template <bool Shaded> INLINE bool add_batch(const Member &m, const Ray &ray, float k, float2 whole, Light &face_light, Slab *slabs) {
+template <bool Shaded, class Member> INLINE bool add_batch(const Member &m, const Ray &ray, float k, float2 whole, Light &face_light, Slab *slabs) {
     const Cast &c = m.c;
-    const Careful v = m.field;
+    const auto v = m.field;
     Composite<Shaded, 2> mode(c, ray, m.sums);
     mode.cut_k = whole.x;
     auto place = [&](int i) { return fminf(fmaxf(k + i, ray.first), ray.last); };
@@ -99,14 +89,14 @@ template <bool Shaded> INLINE bool add_batch(const Member &m, const Ray &ray, fl
 }
 
 // The first sample from one on that may show.
-INLINE float search(const Member &m, const Ray &ray, float next) {
+template <class Member> INLINE float search(const Member &m, const Ray &ray, float next) {
     if (!m.maps.distances) return next;
-    const Tracks tracks(m.c, ray);
+    const Tracks tracks(m.c, m.maps, ray);
     while (next < infinity() && !look(m.c, m.maps, ray, tracks, Mode<>(), next)) continue;
     return next;
 }
 
-struct Mixture {
+template <class Member> struct Mixture {
     const Member *members;
     Line line;
     Passage *passages;
@@ -153,14 +143,12 @@ struct Mixture {
     }
 };
 
-// Only frame's rays, pixels, blend and jitter are used.
-__global__ void __launch_bounds__(block_threads, 4)
-    cast_mixed(const Cast frame, const void *table, int count, GLASS_PARAMETERS, cudaSurfaceObject_t picture, Optional<cudaTextureObject_t> depths) {
-    const Spot spot(frame);
-    if (!spot.drawn) return;
+// Only frame's rays and jitter are used, and of the volumes only what lies between two distances.
+template <class Member>
+INLINE Gathered mix_along(const Cast &frame, const Spot &spot, const Line &line, float2 between, const Member *members, int count, GLASS_PARAMETERS,
+                          Optional<cudaTextureObject_t> depths) {
     Passage passages[most_members];
-    Mixture mixture = {(const Member *)table, Line(frame, spot.x, spot.y), passages};
-    const Line &line = mixture.line;
+    Mixture<Member> mixture = {members, line, passages};
     const float end = spot.end(frame, depths), limit = line.distance(frame, fabsf(end));
 
     unsigned met = 0;
@@ -192,10 +180,9 @@ __global__ void __launch_bounds__(block_threads, 4)
             else if (p.leave > t) stop = fminf(stop, p.leave), step = fminf(step, p.step), active |= left & -left;
         }
         if (!(stop < infinity())) break;
-        if (active && stop > t) mixture.cross(active, start, t, stop, step);
+        if (const float from = fmaxf(t, between.x), to = fminf(stop, between.y); active && to > from) mixture.cross(active, start, from, to, step);
         t = fmaxf(t, stop);
         if (surface <= t) mixture.add(glass.take(frame, line));
     }
-    const float4 colour = premultiplied(mixture.colour, mixture.clear);
-    spot.write(frame, picture, heads ? with_glow(colour) : colour);
+    return {mixture.colour, mixture.clear};
 }

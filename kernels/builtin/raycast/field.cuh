@@ -42,14 +42,20 @@ struct Dense {
 #endif
 };
 
-// Careful reads any volume. Its texture may be the unfiltered one.
-struct Careful : Dense {
+// Whole says where a position is in a texture that holds all the voxels.
+struct Whole {
+    __device__ float3 operator()(float3 p) const { return p; }
+};
+
+// CarefulIn reads any volume. Its texture may be the unfiltered one.
+template <class Where> struct CarefulIn : Dense {
     static constexpr bool careful = true;
     cudaTextureObject_t unfiltered;
     Logarithm log;
+    Where where;
 
-    __device__ float sample(float3 p) const { return log(Dense::sample(p)); }
-    __device__ float voxel(float3 p) const { return log(tex3D<float>(unfiltered, p.x, p.y, p.z)); }
+    __device__ float sample(float3 p) const { return log(Dense::sample(where(p))); }
+    __device__ float voxel(float3 p) const { return log(Dense{unfiltered}.sample(where(p))); }
 
     // Interpolates among the finite voxels, for a point in the cube of one.
     __device__ float among_finite(float3 p) const {
@@ -90,3 +96,5 @@ struct Careful : Dense {
         return d;
     }
 };
+
+using Careful = CarefulIn<Whole>;

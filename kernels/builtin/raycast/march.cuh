@@ -46,6 +46,7 @@ template <class Field, int Size, class Value> INLINE bool fetch_together(const F
 struct Maps {
     const unsigned char *distances; // null: skip nothing
     const float2 *ranges;
+    float3 origin; // of the first cell
 };
 
 // Track follows a ray through the cells along one axis.
@@ -75,10 +76,10 @@ struct Tracks {
     Track x, y, z;
     unsigned first; // takes the cells' bits to an index in the ray's map of distances
 
-    __device__ Tracks(const Cast &c, const Ray &ray) : Tracks(c, ray, reciprocal(c.cells.side)) {}
-    __device__ Tracks(const Cast &c, const Ray &ray, float per_voxel)
-        : x(ray.origin.x, ray.step.x, c.cells.count.x, per_voxel), y(ray.origin.y, ray.step.y, c.cells.count.y, per_voxel),
-          z(ray.origin.z, ray.step.z, c.cells.count.z, per_voxel),
+    __device__ Tracks(const Cast &c, const Maps &maps, const Ray &ray) : Tracks(c, ray, ray.origin - maps.origin, reciprocal(c.cells.side)) {}
+    __device__ Tracks(const Cast &c, const Ray &ray, float3 origin, float per_voxel)
+        : x(origin.x, ray.step.x, c.cells.count.x, per_voxel), y(origin.y, ray.step.y, c.cells.count.y, per_voxel),
+          z(origin.z, ray.step.z, c.cells.count.z, per_voxel),
           first(((ray.step.x < 0) | (ray.step.y < 0) << 1 | (ray.step.z < 0) << 2) * c.octant_cells - flatten(c, 0x1p23f, 0x1p23f, 0x1p23f)) {}
 
     static __device__ unsigned flatten(const Cast &c, float x, float y, float z) {
@@ -110,6 +111,9 @@ template <class Mode> INLINE float skip(const Cast &c, const Maps &maps, const R
     return least;
 }
 
+// Tells a field that cares where the middle of the next batch is.
+template <class Field> INLINE void approach(const Field &, float3) {}
+
 // Hands a mode the ray's batches until it is done. Every lane of a warp must call
 // it, also those that have no ray. Samples before from do not matter.
 //
@@ -120,7 +124,7 @@ template <class Mode> INLINE float skip(const Cast &c, const Maps &maps, const R
 // A careful field hands over pieces in place of each batch that comes near a hole.
 template <class Field, class Mode>
 INLINE void march(const Cast &c, const Field &v, const Maps &maps, const Ray &ray, bool hit, Mode &mode, float from = 0) {
-    const Tracks tracks(c, ray);
+    const Tracks tracks(c, maps, ray);
     constexpr int batch = Mode::batch;
     float k = 0, next = hit ? from : infinity(); // no sample between them matters
     using Value = decltype(v.sample(ray.origin));
@@ -139,6 +143,7 @@ INLINE void march(const Cast &c, const Field &v, const Maps &maps, const Ray &ra
             b.k[0] = fmaxf(k, ray.first);
 #pragma unroll
             for (int i = 1; i <= batch; i++) b.k[i] = fminf(k + i, ray.last);
+            approach(v, ray.at(.5f * (b.k[0] + b.k[batch])));
             const bool sampled = !Field::careful || !c.nearest;
 #ifndef __CUDA_ARCH__
             if (fetch_together(v, ray, b, b.k[0] == carried_k ? &carried : nullptr, k + 1 < next)) carried = b.value[batch];

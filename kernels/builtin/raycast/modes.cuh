@@ -106,7 +106,7 @@ template <bool Shaded, int batch = BATCH(Shaded ? 4 : 10)> struct Composite : Mo
         return clear > opaque;
     }
 
-    __device__ bool take(const Cast &c, const Careful &v, const Ray &ray, const Piece &p) {
+    template <class Field> __device__ bool take(const Cast &c, const Field &v, const Ray &ray, const Piece &p) {
         const Bin bin = bin_of(c.levels(p.value[0]));
         Segment s = segment(bin, bin_of(c.levels(p.value[1])), p.value[0] == p.value[0] ? p.k[1] - p.k[0] : 0);
         this->idle = s.depth == 0;
@@ -128,7 +128,6 @@ template <bool Shaded, int batch = BATCH(Shaded ? 4 : 10)> struct Composite : Mo
 
     __device__ float3 light() const { return Shaded ? colour + splat(white) : colour; }
     __device__ void restart() { colour = {}, white = 0, clear = 1; }
-    __device__ float4 result() const { return premultiplied(light(), clear); }
 };
 
 // The greatest level, or with a negative sign the least.
@@ -197,7 +196,7 @@ struct Crossing : Mode<> {
         return !found;
     }
 
-    __device__ bool take(const Cast &c, const Careful &, const Ray &, const Piece &p) {
+    template <class Field> __device__ bool take(const Cast &c, const Field &, const Ray &, const Piece &p) {
         consider(c, p.k[0], p.before, p.k[0], p.value[0]);
         if (found) face = p.face;
         else consider(c, p.k[0], p.value[0], p.k[1], p.value[1]);

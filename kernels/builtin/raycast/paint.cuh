@@ -4,12 +4,10 @@
 
 #define PAINT_PARAMETERS const Lookup lookup, cudaTextureObject_t paint_texture, cudaTextureObject_t paint_unfiltered, const unsigned *colours
 
-// Over an earlier slice, what lies below the range or at its very start is left out, unless it adds its light.
 __global__ void paint_slice(cudaSurfaceObject_t picture, const Section s, PAINT_PARAMETERS) {
     const int3 t = thread_position();
     if (t.x >= s.extent.x || t.y >= s.extent.y) return;
-    const float level = lookup.level(paint_texture, paint_unfiltered, s.inside(t.x, t.y));
-    s.write(picture, t.x, t.y, s.covers(t.x, t.y) && (s.covering == cover_over ? level > 0 : level == level), unpack(colour_at(colours, level)), 1);
+    paint_level(picture, s, t.x, t.y, lookup.level(paint_texture, paint_unfiltered, s.inside(t.x, t.y)), colours);
 }
 
 // A vertex starts with its position.

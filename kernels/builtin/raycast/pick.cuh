@@ -26,8 +26,8 @@ template <class Take> struct Piecewise : Mode<> {
     Take taker;
 
     __device__ Piecewise(Take taker) : taker(taker) {}
-    __device__ bool take(const Cast &, const Careful &, const Ray &, const Piece &p) { return taker(p); }
-    __device__ bool take(const Cast &, const Careful &, const Ray &, const Batch<batch> &b) {
+    template <class Field> __device__ bool take(const Cast &, const Field &, const Ray &, const Piece &p) { return taker(p); }
+    template <class Field> __device__ bool take(const Cast &, const Field &, const Ray &, const Batch<batch> &b) {
 #pragma unroll 1
         for (int i = 0; i < batch && b.k[i] < b.k[i + 1]; i++)
             if (!taker(Piece{{b.k[i], b.k[i + 1]}, {b.value[i], b.value[i + 1]}, b.value[i], no_face, false})) return false;
@@ -37,7 +37,7 @@ template <class Take> struct Piecewise : Mode<> {
 
 // The voxel nearest a place may be an empty one beside a sharp edge, so each that
 // the place is interpolated from is weighed by a merit. Cubes meet only at a face.
-template <class Merit> INLINE void choose_voxel(const Cast &c, const Careful &v, const Ray &ray, float k, Merit merit, Stretch &s) {
+template <class Field, class Merit> INLINE void choose_voxel(const Cast &c, const Field &v, const Ray &ray, float k, Merit merit, Stretch &s) {
     const float3 p = s.position = ray.at(k), margin = splat(1e-3f);
     float most = -1;
 #pragma unroll 1
@@ -51,12 +51,8 @@ template <class Merit> INLINE void choose_voxel(const Cast &c, const Careful &v,
     }
 }
 
-// Launch one warp. Every search but find_dimmed and find_crossing needs c.nearest.
-__global__ void pick_ray(const Cast c, cudaTextureObject_t texture, cudaTextureObject_t unfiltered, const uint4 *sums, float limit,
-                         Search search, float goal, Stretch *results) {
-    const Careful v = {{texture}, unfiltered, c.log};
-    Ray ray = {};
-    const bool hit = make_ray(c, c.corner.x, c.corner.y, limit, ray);
+// Each lane of a warp searches its part of the ray. Every search but find_dimmed and find_crossing needs c.nearest.
+template <class Field> INLINE Stretch search_stretch(const Cast &c, const Field &v, Ray ray, bool hit, const uint4 *sums, Search search, float goal) {
     const float length = (ray.last - ray.first) / stretches, from = ray.first + length * threadIdx.x;
     // A crossing just between two stretches must belong to one.
     ray.origin = ray.at(from), ray.last = fminf(length + (search == find_crossing) / 4.f, ray.last - from), ray.first = 0;
@@ -89,5 +85,5 @@ __global__ void pick_ray(const Cast c, cudaTextureObject_t texture, cudaTextureO
         return (search == find_extreme ? goal * reading : -fabsf(reading - goal)) == s.amount;
     };
     if (k >= 0) choose_voxel(c, v, ray, k, merit, s);
-    results[threadIdx.x] = s;
+    return s;
 }

@@ -45,7 +45,7 @@ struct Walker {
     }
 
     // Hands a mode the pieces between two samples, and reports whether it wants more.
-    template <class Mode> __device__ bool walk(const Cast &c, const Careful &v, const Ray &ray, Mode &mode, float from, float to) {
+    template <class Field, class Mode> __device__ bool walk(const Cast &c, const Field &v, const Ray &ray, Mode &mode, float from, float to) {
         if (from != k) start(c, ray, from);
         while (k < to) {
             const float x = exit(centre.x, ray.origin.x, ray.step.x), y = exit(centre.y, ray.origin.y, ray.step.y),

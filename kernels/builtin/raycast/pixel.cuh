@@ -45,3 +45,6 @@ struct Pixel : Spot {
 };
 
 INLINE float4 solid(float3 c) { return make_float4(c.x, c.y, c.z, 1); }
+
+// Sprites give light and stop none, but a premultiplied colour needs as much alpha.
+INLINE float4 with_glow(float4 c) { return make_float4(c.x, c.y, c.z, __saturatef(fmaxf(c.w, fmaxf(c.x, fmaxf(c.y, c.z))))); }

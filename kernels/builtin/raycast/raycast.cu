@@ -1,8 +1,7 @@
 // Ray casting: one thread a pixel, writing premultiplied RGBA8.
-#include "modes.cuh"
+#include "casts.cuh"
 #include "pick.cuh"
 #include "paint.cuh"
-#include "pixel.cuh"
 #include "skipping.cuh"
 #include "slopes.cuh"
 
@@ -17,60 +16,25 @@ struct Job {
     bool holes;
 };
 
-#ifdef __CUDA_ARCH__
-// One table serves both of a kernel's fields.
-INLINE uint4 *shared_sums() {
-    __shared__ uint4 sums[bins + 1];
-    return sums;
-}
-#endif
-
 template <class Compositing, class Field> INLINE void composite(const Job &job, const Field &v) {
-    const Cast &c = job.c;
-    const uint4 *sums = job.sums;
-    const Pixel pixel(c, job.depths);
-    float from = pixel.hit ? 0 : infinity();
-    if (job.maps.distances && any_lane(pixel.hit)) skip(c, job.maps, pixel.ray, Tracks(c, pixel.ray), Mode<>(), from);
-#ifdef __CUDA_ARCH__
-    // From shared memory the sums do not queue behind the volume's fetches. Blocks that meet nothing load none.
-    uint4 *const near_sums = shared_sums();
-    if (__syncthreads_or(from < infinity())) {
-        for (int i = threadIdx.y * block_width + threadIdx.x; i <= bins; i += block_threads) near_sums[i] = __ldg(sums + i);
-        __syncthreads();
-    }
-    sums = near_sums;
-#endif
-    float4 colour = {};
-    if (any_lane(from < infinity())) {
-        Compositing mode(c, pixel.ray, sums);
-        march(c, v, job.maps, pixel.ray, pixel.hit, mode, from);
-        colour = mode.result();
-    }
-    pixel.write(c, job.picture, colour);
+    const Pixel pixel(job.c, job.depths);
+    const Gathered g = composite<Compositing>(job.c, v, job.maps, job.sums, pixel);
+    pixel.write(job.c, job.picture, premultiplied(g.light, g.clear));
 }
 
 template <class Field, class Projection> INLINE void project(const Job &job, const Field &v, Projection mode) {
     const Pixel pixel(job.c, job.depths);
     if (any_lane(pixel.hit)) march(job.c, v, job.maps, pixel.ray, pixel.hit, mode);
-    pixel.write(job.c, job.picture, mode.found() ? solid(colour_of(job.sums, mode.level(job.c))) : float4{});
-    if (!job.hits || !mode.found()) return;
-    const float back = pixel.ray.depth(job.c, pixel.ray.last), other = surf2Dread<float>(job.hits, 4 * pixel.x, pixel.y);
-    if ((back - other) * (job.c.far_depth - job.c.near_depth) > 0) surf2Dwrite(back, job.hits, 4 * pixel.x, pixel.y);
+    write_projection(job.c, pixel, job.sums, mode.found(), mode.level(job.c), job.picture, job.hits);
 }
 
 template <class Field, class Paint> INLINE void surface(const Job &job, const Field &v, Paint paint) {
-    const Cast &c = job.c;
-    const Pixel pixel(c, job.depths);
-    Crossing mode;
-    if (any_lane(pixel.hit)) march(c, v, job.maps, pixel.ray, pixel.hit, mode);
-    float4 colour = {};
-    if (mode.found) {
-        const float k = mode.refine(c, v, pixel.ray);
-        const float3 g = Field::careful && mode.face != no_face ? face_normal(c, mode.face) : gradient_at(c, v, pixel.ray.at(k));
-        colour = solid(Lamps(c, pixel.ray).paint(c, paint(pixel.ray.at(k)), g, shade_at(c, v, pixel.ray.at(k))));
-        surf2Dwrite(-pixel.ray.depth(c, k), job.hits, 4 * pixel.x, pixel.y);
-    }
-    pixel.write(c, job.picture, colour);
+    const Pixel pixel(job.c, job.depths);
+    float3 colour;
+    float depth;
+    const bool found = find_surface(job.c, v, job.maps, pixel, paint, colour, depth);
+    if (found) surf2Dwrite(-depth, job.hits, 4 * pixel.x, pixel.y);
+    pixel.write(job.c, job.picture, found ? solid(colour) : float4{});
 }
 
 #define CAST_PARAMETERS                                                                                                \
@@ -124,4 +88,12 @@ __global__ void __launch_bounds__(block_threads)
         const float level = lookup.level(paint_texture, paint_unfiltered, p);
         return level == level ? unpack(colour_at(colours, level)) : colour_of(sums, c.iso);
     });
+}
+
+// Launch one warp.
+__global__ void pick_ray(const Cast c, cudaTextureObject_t texture, cudaTextureObject_t unfiltered, const uint4 *sums, float limit,
+                         Search search, float goal, Stretch *results) {
+    Ray ray = {};
+    const bool hit = make_ray(c, c.corner.x, c.corner.y, limit, ray);
+    results[threadIdx.x] = search_stretch(c, Careful{{texture}, unfiltered, c.log}, ray, hit, sums, search, goal);
 }

@@ -21,6 +21,10 @@ const (
 	BlendAdd       = 2
 	BlendKeep      = 3
 	NoFace         = -1
+	BlockWidth     = 8
+	BlockHeight    = 16
+	BlockThreads   = 128
+	ResidentBlocks = 7
 	Stretches      = 32
 	FindDimmed     = 0
 	FindExtreme    = 1
@@ -31,19 +35,27 @@ const (
 	CoverFirst     = 1
 	CoverOver      = 2
 	CoverAdd       = 3
-	BlockWidth     = 8
-	BlockHeight    = 16
-	BlockThreads   = 128
-	ResidentBlocks = 7
 	ShadingNone    = 0
 	ShadingExact   = 1
 	ShadingSparse  = 2
 )
 
-// Affine is struct Affine.
-type Affine struct {
-	Xyz [3]mgl32.Vec3
-	W   [3]float32
+// Section is struct Section.
+type Section struct {
+	Extent   [2]int32
+	ToPlane  [3]mgl32.Vec3
+	Centre   mgl32.Vec3
+	Edges    [2]mgl32.Vec3
+	BoxMin   mgl32.Vec3
+	BoxMax   mgl32.Vec3
+	Covering int32
+	Opacity  float32
+}
+
+// Logarithm is struct Logarithm.
+type Logarithm struct {
+	Scale float32
+	Bias  float32
 }
 
 // Levels is struct Levels.
@@ -52,22 +64,31 @@ type Levels struct {
 	Bias  float32
 }
 
+// Lookup is struct Lookup.
+type Lookup struct {
+	Rows   [3]mgl32.Vec3
+	Shift  mgl32.Vec3
+	Extent mgl32.Vec3
+	Log    Logarithm
+	Levels Levels
+}
+
 // Cells is struct Cells.
 type Cells struct {
 	Count [3]int32
 	Side  int32
 }
 
+// Affine is struct Affine.
+type Affine struct {
+	Xyz [3]mgl32.Vec3
+	W   [3]float32
+}
+
 // Transform is struct Transform.
 type Transform struct {
 	Rows  [3]mgl32.Vec3
 	Shift mgl32.Vec3
-}
-
-// Logarithm is struct Logarithm.
-type Logarithm struct {
-	Scale float32
-	Bias  float32
 }
 
 // Cast is struct Cast.
@@ -113,50 +134,6 @@ type Stretch struct {
 	Found    int32
 	Position mgl32.Vec3
 	Voxel    mgl32.Vec3
-}
-
-// Section is struct Section.
-type Section struct {
-	Extent   [2]int32
-	ToPlane  [3]mgl32.Vec3
-	Centre   mgl32.Vec3
-	Edges    [2]mgl32.Vec3
-	BoxMin   mgl32.Vec3
-	BoxMax   mgl32.Vec3
-	Covering int32
-	Opacity  float32
-}
-
-// Lookup is struct Lookup.
-type Lookup struct {
-	Rows   [3]mgl32.Vec3
-	Shift  mgl32.Vec3
-	Extent mgl32.Vec3
-	Log    Logarithm
-	Levels Levels
-}
-
-// PickRay queues the kernel pick_ray.
-func PickRay(stream *core.Stream, grid core.Grid,
-	c Cast,
-	texture core.Sampler,
-	unfiltered core.Sampler,
-	sums core.Region,
-	limit float32,
-	search int32,
-	goal float32,
-	results core.Region,
-) error {
-	return stream.LaunchDeclared(kernelPickRay, grid,
-		unsafe.Pointer(&c),
-		unsafe.Pointer(&texture),
-		unsafe.Pointer(&unfiltered),
-		unsafe.Pointer(&sums),
-		unsafe.Pointer(&limit),
-		unsafe.Pointer(&search),
-		unsafe.Pointer(&goal),
-		unsafe.Pointer(&results),
-	)
 }
 
 // PaintSlice queues the kernel paint_slice.
@@ -633,16 +610,28 @@ func CastPainted(stream *core.Stream, grid core.Grid,
 	)
 }
 
-var kernelPickRay = Module.Declare("pick_ray", []builtin.Param{
-	{Name: "c", Type: "Cast", Size: 472},
-	{Name: "texture", Type: "cudaTextureObject_t", Size: 8},
-	{Name: "unfiltered", Type: "cudaTextureObject_t", Size: 8},
-	{Name: "sums", Type: "const uint4*", Size: 8},
-	{Name: "limit", Type: "float", Size: 4},
-	{Name: "search", Type: "Search", Size: 4},
-	{Name: "goal", Type: "float", Size: 4},
-	{Name: "results", Type: "Stretch*", Size: 8},
-})
+// PickRay queues the kernel pick_ray.
+func PickRay(stream *core.Stream, grid core.Grid,
+	c Cast,
+	texture core.Sampler,
+	unfiltered core.Sampler,
+	sums core.Region,
+	limit float32,
+	search int32,
+	goal float32,
+	results core.Region,
+) error {
+	return stream.LaunchDeclared(kernelPickRay, grid,
+		unsafe.Pointer(&c),
+		unsafe.Pointer(&texture),
+		unsafe.Pointer(&unfiltered),
+		unsafe.Pointer(&sums),
+		unsafe.Pointer(&limit),
+		unsafe.Pointer(&search),
+		unsafe.Pointer(&goal),
+		unsafe.Pointer(&results),
+	)
+}
 
 var kernelPaintSlice = Module.Declare("paint_slice", []builtin.Param{
 	{Name: "picture", Type: "cudaSurfaceObject_t", Size: 8},
@@ -864,33 +853,72 @@ var kernelCastPainted = Module.Declare("cast_painted", []builtin.Param{
 	{Name: "colours", Type: "const uint32_t*", Size: 8},
 })
 
+var kernelPickRay = Module.Declare("pick_ray", []builtin.Param{
+	{Name: "c", Type: "Cast", Size: 472},
+	{Name: "texture", Type: "cudaTextureObject_t", Size: 8},
+	{Name: "unfiltered", Type: "cudaTextureObject_t", Size: 8},
+	{Name: "sums", Type: "const uint4*", Size: 8},
+	{Name: "limit", Type: "float", Size: 4},
+	{Name: "search", Type: "Search", Size: 4},
+	{Name: "goal", Type: "float", Size: 4},
+	{Name: "results", Type: "Stretch*", Size: 8},
+})
+
 // These compile only while each size and offset is that of the C++.
 var (
-	_ [48]byte  = [unsafe.Sizeof(Affine{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Affine{}.Xyz)]byte{}
-	_ [36]byte  = [unsafe.Sizeof(Affine{}.Xyz)]byte{}
-	_ [36]byte  = [unsafe.Offsetof(Affine{}.W)]byte{}
-	_ [12]byte  = [unsafe.Sizeof(Affine{}.W)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Levels{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Levels{}.Scale)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Levels{}.Scale)]byte{}
-	_ [4]byte   = [unsafe.Offsetof(Levels{}.Bias)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Levels{}.Bias)]byte{}
-	_ [16]byte  = [unsafe.Sizeof(Cells{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Cells{}.Count)]byte{}
-	_ [12]byte  = [unsafe.Sizeof(Cells{}.Count)]byte{}
-	_ [12]byte  = [unsafe.Offsetof(Cells{}.Side)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Cells{}.Side)]byte{}
-	_ [48]byte  = [unsafe.Sizeof(Transform{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Transform{}.Rows)]byte{}
-	_ [36]byte  = [unsafe.Sizeof(Transform{}.Rows)]byte{}
-	_ [36]byte  = [unsafe.Offsetof(Transform{}.Shift)]byte{}
-	_ [12]byte  = [unsafe.Sizeof(Transform{}.Shift)]byte{}
+	_ [112]byte = [unsafe.Sizeof(Section{})]byte{}
+	_ [0]byte   = [unsafe.Offsetof(Section{}.Extent)]byte{}
+	_ [8]byte   = [unsafe.Sizeof(Section{}.Extent)]byte{}
+	_ [8]byte   = [unsafe.Offsetof(Section{}.ToPlane)]byte{}
+	_ [36]byte  = [unsafe.Sizeof(Section{}.ToPlane)]byte{}
+	_ [44]byte  = [unsafe.Offsetof(Section{}.Centre)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Section{}.Centre)]byte{}
+	_ [56]byte  = [unsafe.Offsetof(Section{}.Edges)]byte{}
+	_ [24]byte  = [unsafe.Sizeof(Section{}.Edges)]byte{}
+	_ [80]byte  = [unsafe.Offsetof(Section{}.BoxMin)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Section{}.BoxMin)]byte{}
+	_ [92]byte  = [unsafe.Offsetof(Section{}.BoxMax)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Section{}.BoxMax)]byte{}
+	_ [104]byte = [unsafe.Offsetof(Section{}.Covering)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Section{}.Covering)]byte{}
+	_ [108]byte = [unsafe.Offsetof(Section{}.Opacity)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Section{}.Opacity)]byte{}
 	_ [8]byte   = [unsafe.Sizeof(Logarithm{})]byte{}
 	_ [0]byte   = [unsafe.Offsetof(Logarithm{}.Scale)]byte{}
 	_ [4]byte   = [unsafe.Sizeof(Logarithm{}.Scale)]byte{}
 	_ [4]byte   = [unsafe.Offsetof(Logarithm{}.Bias)]byte{}
 	_ [4]byte   = [unsafe.Sizeof(Logarithm{}.Bias)]byte{}
+	_ [8]byte   = [unsafe.Sizeof(Levels{})]byte{}
+	_ [0]byte   = [unsafe.Offsetof(Levels{}.Scale)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Levels{}.Scale)]byte{}
+	_ [4]byte   = [unsafe.Offsetof(Levels{}.Bias)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Levels{}.Bias)]byte{}
+	_ [76]byte  = [unsafe.Sizeof(Lookup{})]byte{}
+	_ [0]byte   = [unsafe.Offsetof(Lookup{}.Rows)]byte{}
+	_ [36]byte  = [unsafe.Sizeof(Lookup{}.Rows)]byte{}
+	_ [36]byte  = [unsafe.Offsetof(Lookup{}.Shift)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Lookup{}.Shift)]byte{}
+	_ [48]byte  = [unsafe.Offsetof(Lookup{}.Extent)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Lookup{}.Extent)]byte{}
+	_ [60]byte  = [unsafe.Offsetof(Lookup{}.Log)]byte{}
+	_ [8]byte   = [unsafe.Sizeof(Lookup{}.Log)]byte{}
+	_ [68]byte  = [unsafe.Offsetof(Lookup{}.Levels)]byte{}
+	_ [8]byte   = [unsafe.Sizeof(Lookup{}.Levels)]byte{}
+	_ [16]byte  = [unsafe.Sizeof(Cells{})]byte{}
+	_ [0]byte   = [unsafe.Offsetof(Cells{}.Count)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Cells{}.Count)]byte{}
+	_ [12]byte  = [unsafe.Offsetof(Cells{}.Side)]byte{}
+	_ [4]byte   = [unsafe.Sizeof(Cells{}.Side)]byte{}
+	_ [48]byte  = [unsafe.Sizeof(Affine{})]byte{}
+	_ [0]byte   = [unsafe.Offsetof(Affine{}.Xyz)]byte{}
+	_ [36]byte  = [unsafe.Sizeof(Affine{}.Xyz)]byte{}
+	_ [36]byte  = [unsafe.Offsetof(Affine{}.W)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Affine{}.W)]byte{}
+	_ [48]byte  = [unsafe.Sizeof(Transform{})]byte{}
+	_ [0]byte   = [unsafe.Offsetof(Transform{}.Rows)]byte{}
+	_ [36]byte  = [unsafe.Sizeof(Transform{}.Rows)]byte{}
+	_ [36]byte  = [unsafe.Offsetof(Transform{}.Shift)]byte{}
+	_ [12]byte  = [unsafe.Sizeof(Transform{}.Shift)]byte{}
 	_ [472]byte = [unsafe.Sizeof(Cast{})]byte{}
 	_ [0]byte   = [unsafe.Offsetof(Cast{}.Corner)]byte{}
 	_ [8]byte   = [unsafe.Sizeof(Cast{}.Corner)]byte{}
@@ -965,32 +993,4 @@ var (
 	_ [12]byte  = [unsafe.Sizeof(Stretch{}.Position)]byte{}
 	_ [24]byte  = [unsafe.Offsetof(Stretch{}.Voxel)]byte{}
 	_ [12]byte  = [unsafe.Sizeof(Stretch{}.Voxel)]byte{}
-	_ [112]byte = [unsafe.Sizeof(Section{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Section{}.Extent)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Section{}.Extent)]byte{}
-	_ [8]byte   = [unsafe.Offsetof(Section{}.ToPlane)]byte{}
-	_ [36]byte  = [unsafe.Sizeof(Section{}.ToPlane)]byte{}
-	_ [44]byte  = [unsafe.Offsetof(Section{}.Centre)]byte{}
-	_ [12]byte  = [unsafe.Sizeof(Section{}.Centre)]byte{}
-	_ [56]byte  = [unsafe.Offsetof(Section{}.Edges)]byte{}
-	_ [24]byte  = [unsafe.Sizeof(Section{}.Edges)]byte{}
-	_ [80]byte  = [unsafe.Offsetof(Section{}.BoxMin)]byte{}
-	_ [12]byte  = [unsafe.Sizeof(Section{}.BoxMin)]byte{}
-	_ [92]byte  = [unsafe.Offsetof(Section{}.BoxMax)]byte{}
-	_ [12]byte  = [unsafe.Sizeof(Section{}.BoxMax)]byte{}
-	_ [104]byte = [unsafe.Offsetof(Section{}.Covering)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Section{}.Covering)]byte{}
-	_ [108]byte = [unsafe.Offsetof(Section{}.Opacity)]byte{}
-	_ [4]byte   = [unsafe.Sizeof(Section{}.Opacity)]byte{}
-	_ [76]byte  = [unsafe.Sizeof(Lookup{})]byte{}
-	_ [0]byte   = [unsafe.Offsetof(Lookup{}.Rows)]byte{}
-	_ [36]byte  = [unsafe.Sizeof(Lookup{}.Rows)]byte{}
-	_ [36]byte  = [unsafe.Offsetof(Lookup{}.Shift)]byte{}
-	_ [12]byte  = [unsafe.Sizeof(Lookup{}.Shift)]byte{}
-	_ [48]byte  = [unsafe.Offsetof(Lookup{}.Extent)]byte{}
-	_ [12]byte  = [unsafe.Sizeof(Lookup{}.Extent)]byte{}
-	_ [60]byte  = [unsafe.Offsetof(Lookup{}.Log)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Lookup{}.Log)]byte{}
-	_ [68]byte  = [unsafe.Offsetof(Lookup{}.Levels)]byte{}
-	_ [8]byte   = [unsafe.Sizeof(Lookup{}.Levels)]byte{}
 )

@@ -7,7 +7,6 @@ namespace {
 }
 
 extern "C" const cugl_kernel cugl_builtin_raycast[] = {
-    cugl::entry<pick_ray>::describe("pick_ray"),
     cugl::entry<paint_slice>::describe("paint_slice"),
     cugl::entry<find_levels>::describe("find_levels"),
     cugl::entry<find_ranges>::describe("find_ranges"),
@@ -27,28 +26,46 @@ extern "C" const cugl_kernel cugl_builtin_raycast[] = {
     cugl::entry<cast_shadowed_wide>::describe("cast_shadowed_wide"),
     cugl::entry<cast_sparse_wide>::describe("cast_sparse_wide"),
     cugl::entry<cast_painted>::describe("cast_painted"),
+    cugl::entry<pick_ray>::describe("pick_ray"),
     {},
 };
 
-static_assert(sizeof(Affine) == 48);
-static_assert(offsetof(Affine, xyz) == 0 && sizeof(Affine::xyz) == 36);
-static_assert(offsetof(Affine, w) == 36 && sizeof(Affine::w) == 12);
+static_assert(sizeof(Section) == 112);
+static_assert(offsetof(Section, extent) == 0 && sizeof(Section::extent) == 8);
+static_assert(offsetof(Section, to_plane) == 8 && sizeof(Section::to_plane) == 36);
+static_assert(offsetof(Section, centre) == 44 && sizeof(Section::centre) == 12);
+static_assert(offsetof(Section, edges) == 56 && sizeof(Section::edges) == 24);
+static_assert(offsetof(Section, box_min) == 80 && sizeof(Section::box_min) == 12);
+static_assert(offsetof(Section, box_max) == 92 && sizeof(Section::box_max) == 12);
+static_assert(offsetof(Section, covering) == 104 && sizeof(Section::covering) == 4);
+static_assert(offsetof(Section, opacity) == 108 && sizeof(Section::opacity) == 4);
+
+static_assert(sizeof(Logarithm) == 8);
+static_assert(offsetof(Logarithm, scale) == 0 && sizeof(Logarithm::scale) == 4);
+static_assert(offsetof(Logarithm, bias) == 4 && sizeof(Logarithm::bias) == 4);
 
 static_assert(sizeof(Levels) == 8);
 static_assert(offsetof(Levels, scale) == 0 && sizeof(Levels::scale) == 4);
 static_assert(offsetof(Levels, bias) == 4 && sizeof(Levels::bias) == 4);
 
+static_assert(sizeof(Lookup) == 76);
+static_assert(offsetof(Lookup, rows) == 0 && sizeof(Lookup::rows) == 36);
+static_assert(offsetof(Lookup, shift) == 36 && sizeof(Lookup::shift) == 12);
+static_assert(offsetof(Lookup, extent) == 48 && sizeof(Lookup::extent) == 12);
+static_assert(offsetof(Lookup, log) == 60 && sizeof(Lookup::log) == 8);
+static_assert(offsetof(Lookup, levels) == 68 && sizeof(Lookup::levels) == 8);
+
 static_assert(sizeof(Cells) == 16);
 static_assert(offsetof(Cells, count) == 0 && sizeof(Cells::count) == 12);
 static_assert(offsetof(Cells, side) == 12 && sizeof(Cells::side) == 4);
 
+static_assert(sizeof(Affine) == 48);
+static_assert(offsetof(Affine, xyz) == 0 && sizeof(Affine::xyz) == 36);
+static_assert(offsetof(Affine, w) == 36 && sizeof(Affine::w) == 12);
+
 static_assert(sizeof(Transform) == 48);
 static_assert(offsetof(Transform, rows) == 0 && sizeof(Transform::rows) == 36);
 static_assert(offsetof(Transform, shift) == 36 && sizeof(Transform::shift) == 12);
-
-static_assert(sizeof(Logarithm) == 8);
-static_assert(offsetof(Logarithm, scale) == 0 && sizeof(Logarithm::scale) == 4);
-static_assert(offsetof(Logarithm, bias) == 4 && sizeof(Logarithm::bias) == 4);
 
 static_assert(sizeof(Cast) == 472);
 static_assert(offsetof(Cast, corner) == 0 && sizeof(Cast::corner) == 8);
@@ -89,20 +106,3 @@ static_assert(offsetof(Stretch, length) == 4 && sizeof(Stretch::length) == 4);
 static_assert(offsetof(Stretch, found) == 8 && sizeof(Stretch::found) == 4);
 static_assert(offsetof(Stretch, position) == 12 && sizeof(Stretch::position) == 12);
 static_assert(offsetof(Stretch, voxel) == 24 && sizeof(Stretch::voxel) == 12);
-
-static_assert(sizeof(Section) == 112);
-static_assert(offsetof(Section, extent) == 0 && sizeof(Section::extent) == 8);
-static_assert(offsetof(Section, to_plane) == 8 && sizeof(Section::to_plane) == 36);
-static_assert(offsetof(Section, centre) == 44 && sizeof(Section::centre) == 12);
-static_assert(offsetof(Section, edges) == 56 && sizeof(Section::edges) == 24);
-static_assert(offsetof(Section, box_min) == 80 && sizeof(Section::box_min) == 12);
-static_assert(offsetof(Section, box_max) == 92 && sizeof(Section::box_max) == 12);
-static_assert(offsetof(Section, covering) == 104 && sizeof(Section::covering) == 4);
-static_assert(offsetof(Section, opacity) == 108 && sizeof(Section::opacity) == 4);
-
-static_assert(sizeof(Lookup) == 76);
-static_assert(offsetof(Lookup, rows) == 0 && sizeof(Lookup::rows) == 36);
-static_assert(offsetof(Lookup, shift) == 36 && sizeof(Lookup::shift) == 12);
-static_assert(offsetof(Lookup, extent) == 48 && sizeof(Lookup::extent) == 12);
-static_assert(offsetof(Lookup, log) == 60 && sizeof(Lookup::log) == 8);
-static_assert(offsetof(Lookup, levels) == 68 && sizeof(Lookup::levels) == 8);

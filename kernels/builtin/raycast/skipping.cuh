@@ -26,9 +26,7 @@ __global__ void find_ranges(float2 *ranges, Optional<unsigned *> holes, cudaText
             for (float x = 0; x < side; x += 4) take(x, y, z), take(x + 1, y, z), take(x + 2, y, z), take(x + 3, y, z);
         }
     if (holes && nan_if_holes != 0) *holes = 1;
-    // Filtering may round a last bit outwards.
-    constexpr float outwards = 1 + 0x1p-21f, inwards = 1 - 0x1p-21f;
-    ranges[index_of(c, cells.count)] = make_float2(low * (low < 0 ? outwards : inwards), high * (high > 0 ? outwards : inwards));
+    ranges[index_of(c, cells.count)] = filtered_range(low, high);
 }
 
 // While distances are worked out, bit j of a cell's byte says that it is at least

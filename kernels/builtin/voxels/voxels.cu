@@ -67,21 +67,28 @@ __global__ void find_ends(Ends *ends, const void *source, Box box, int rows) {
 struct Survey {
     int3 size;
     int stride;
+    int3 first, end; // the part of the volume that this launch looks at
+    float3 shift;    // takes a place in the volume to the texture, which also has the part's neighbours
     float above, below; // only what lies strictly between counts
     Logarithm log;
 
-    __device__ float read(cudaTextureObject_t nearest, float x, float y, float z) const { return log(tex3D<float>(nearest, x, y, z)); }
+    __device__ float read(cudaTextureObject_t nearest, float x, float y, float z) const {
+        return log(Dense{nearest}.sample(make_float3(x, y, z) + shift));
+    }
     __device__ bool counts(float value) const { return value > above && value < below; }
 };
 
 // Calls f with each value that counts along one thread's column, and its place. The
 // offsets within the boxes vary, so that a periodic pattern does not hide.
 template <bool All = false, class F> static __device__ void each_voxel(cudaTextureObject_t nearest, const Survey &s, F f) {
-    const int3 p = thread_position();
-    if (p.x * s.stride >= s.size.x || p.y * s.stride >= s.size.y) return;
-    for (int z = 0; z * s.stride < s.size.z; z++) {
-        const float3 at = make_float3(p.x * s.stride + (p.y + z) % s.stride + .5f, p.y * s.stride + (p.x + z) % s.stride + .5f,
-                                      z * s.stride + (p.x + 2 * p.y) % s.stride + .5f);
+    const int3 t = thread_position();
+    const int x = s.first.x / s.stride + t.x, y = s.first.y / s.stride + t.y;
+    if (x * s.stride >= s.end.x || y * s.stride >= s.end.y) return;
+    for (int z = s.first.z / s.stride; z * s.stride < s.end.z; z++) {
+        const int3 p = make_int3(min(x * s.stride + (y + z) % s.stride, s.size.x - 1), min(y * s.stride + (x + z) % s.stride, s.size.y - 1),
+                                 min(z * s.stride + (x + 2 * y) % s.stride, s.size.z - 1));
+        if (p.x < s.first.x || p.y < s.first.y || p.z < s.first.z || p.x >= s.end.x || p.y >= s.end.y || p.z >= s.end.z) continue;
+        const float3 at = make_float3(p.x, p.y, p.z) + splat(.5f);
         if (const float value = s.read(nearest, at.x, at.y, at.z); All || s.counts(value)) f(value, at.x, at.y, at.z);
     }
 }

@@ -5,6 +5,8 @@ package voxels
 import (
 	"unsafe"
 
+	"github.com/go-gl/mathgl/mgl32"
+
 	"github.com/go-cugl/cugl/internal/builtin"
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/wide"
@@ -48,6 +50,9 @@ type Logarithm struct {
 type Survey struct {
 	Size   [3]int32
 	Stride int32
+	First  [3]int32
+	End    [3]int32
+	Shift  mgl32.Vec3
 	Above  float32
 	Below  float32
 	Log    Logarithm
@@ -277,14 +282,14 @@ var kernelFindEnds = Module.Declare("find_ends", []builtin.Param{
 var kernelFindExtent = Module.Declare("find_extent", []builtin.Param{
 	{Name: "ranks", Type: "uint32_t*", Size: 8},
 	{Name: "nearest", Type: "cudaTextureObject_t", Size: 8},
-	{Name: "survey", Type: "Survey", Size: 32},
+	{Name: "survey", Type: "Survey", Size: 68},
 })
 
 var kernelCountValues = Module.Declare("count_values", []builtin.Param{
 	{Name: "counts", Type: "uint32_t*", Size: 8},
 	{Name: "bins", Type: "int", Size: 4},
 	{Name: "nearest", Type: "cudaTextureObject_t", Size: 8},
-	{Name: "survey", Type: "Survey", Size: 32},
+	{Name: "survey", Type: "Survey", Size: 68},
 	{Name: "low", Type: "double", Size: 8},
 	{Name: "per_value", Type: "double", Size: 8},
 })
@@ -292,7 +297,7 @@ var kernelCountValues = Module.Declare("count_values", []builtin.Param{
 var kernelSumRoughness = Module.Declare("sum_roughness", []builtin.Param{
 	{Name: "sums", Type: "float*", Size: 8},
 	{Name: "nearest", Type: "cudaTextureObject_t", Size: 8},
-	{Name: "survey", Type: "Survey", Size: 32},
+	{Name: "survey", Type: "Survey", Size: 68},
 	{Name: "low", Type: "float", Size: 4},
 	{Name: "high", Type: "float", Size: 4},
 })
@@ -300,7 +305,7 @@ var kernelSumRoughness = Module.Declare("sum_roughness", []builtin.Param{
 var kernelFindBrightestSpot = Module.Declare("find_brightest_spot", []builtin.Param{
 	{Name: "brightest", Type: "uint32_t*", Size: 8},
 	{Name: "nearest", Type: "cudaTextureObject_t", Size: 8},
-	{Name: "survey", Type: "Survey", Size: 32},
+	{Name: "survey", Type: "Survey", Size: 68},
 	{Name: "sign", Type: "float", Size: 4},
 	{Name: "ground", Type: "float", Size: 4},
 	{Name: "threshold", Type: "float", Size: 4},
@@ -348,15 +353,21 @@ var (
 	_ [4]byte  = [unsafe.Sizeof(Logarithm{}.Scale)]byte{}
 	_ [4]byte  = [unsafe.Offsetof(Logarithm{}.Bias)]byte{}
 	_ [4]byte  = [unsafe.Sizeof(Logarithm{}.Bias)]byte{}
-	_ [32]byte = [unsafe.Sizeof(Survey{})]byte{}
+	_ [68]byte = [unsafe.Sizeof(Survey{})]byte{}
 	_ [0]byte  = [unsafe.Offsetof(Survey{}.Size)]byte{}
 	_ [12]byte = [unsafe.Sizeof(Survey{}.Size)]byte{}
 	_ [12]byte = [unsafe.Offsetof(Survey{}.Stride)]byte{}
 	_ [4]byte  = [unsafe.Sizeof(Survey{}.Stride)]byte{}
-	_ [16]byte = [unsafe.Offsetof(Survey{}.Above)]byte{}
+	_ [16]byte = [unsafe.Offsetof(Survey{}.First)]byte{}
+	_ [12]byte = [unsafe.Sizeof(Survey{}.First)]byte{}
+	_ [28]byte = [unsafe.Offsetof(Survey{}.End)]byte{}
+	_ [12]byte = [unsafe.Sizeof(Survey{}.End)]byte{}
+	_ [40]byte = [unsafe.Offsetof(Survey{}.Shift)]byte{}
+	_ [12]byte = [unsafe.Sizeof(Survey{}.Shift)]byte{}
+	_ [52]byte = [unsafe.Offsetof(Survey{}.Above)]byte{}
 	_ [4]byte  = [unsafe.Sizeof(Survey{}.Above)]byte{}
-	_ [20]byte = [unsafe.Offsetof(Survey{}.Below)]byte{}
+	_ [56]byte = [unsafe.Offsetof(Survey{}.Below)]byte{}
 	_ [4]byte  = [unsafe.Sizeof(Survey{}.Below)]byte{}
-	_ [24]byte = [unsafe.Offsetof(Survey{}.Log)]byte{}
+	_ [60]byte = [unsafe.Offsetof(Survey{}.Log)]byte{}
 	_ [8]byte  = [unsafe.Sizeof(Survey{}.Log)]byte{}
 )

@@ -37,9 +37,12 @@ static_assert(sizeof(Logarithm) == 8);
 static_assert(offsetof(Logarithm, scale) == 0 && sizeof(Logarithm::scale) == 4);
 static_assert(offsetof(Logarithm, bias) == 4 && sizeof(Logarithm::bias) == 4);
 
-static_assert(sizeof(Survey) == 32);
+static_assert(sizeof(Survey) == 68);
 static_assert(offsetof(Survey, size) == 0 && sizeof(Survey::size) == 12);
 static_assert(offsetof(Survey, stride) == 12 && sizeof(Survey::stride) == 4);
-static_assert(offsetof(Survey, above) == 16 && sizeof(Survey::above) == 4);
-static_assert(offsetof(Survey, below) == 20 && sizeof(Survey::below) == 4);
-static_assert(offsetof(Survey, log) == 24 && sizeof(Survey::log) == 8);
+static_assert(offsetof(Survey, first) == 16 && sizeof(Survey::first) == 12);
+static_assert(offsetof(Survey, end) == 28 && sizeof(Survey::end) == 12);
+static_assert(offsetof(Survey, shift) == 40 && sizeof(Survey::shift) == 12);
+static_assert(offsetof(Survey, above) == 52 && sizeof(Survey::above) == 4);
+static_assert(offsetof(Survey, below) == 56 && sizeof(Survey::below) == 4);
+static_assert(offsetof(Survey, log) == 60 && sizeof(Survey::log) == 8);

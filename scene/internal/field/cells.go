@@ -2,7 +2,6 @@ package field
 
 import (
 	"errors"
-	"math"
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
@@ -30,23 +29,31 @@ func (c *Cells) Layout() kernel.Cells {
 	return kernel.Cells{Count: space.Int3(c.count), Side: int32(c.side)}
 }
 
-func (c *Cells) allocate(d *core.Device, size [3]int, floats bool) (err error) {
+func cellCounts(size [3]int, side int) (used, padded [3]int) {
+	for i, n := range size {
+		used[i] = (n + side - 1) / side
+	}
+	return used, [3]int{(used[0] + 3) &^ 3, used[1], used[2]} // the distances are worked out four at a time
+}
+
+// cellSide is the first from 4 on that gives at most so many cells.
+func cellSide(size [3]int, most int, next func(side int) int) int {
+	for side := 4; ; side = next(side) {
+		if _, count := cellCounts(size, side); product(count) <= max(most, 4) {
+			return side
+		}
+	}
+}
+
+func (c *Cells) allocate(d *core.Device, size [3]int, floats bool, side int) (err error) {
 	if floats {
 		if c.Holes, err = d.Allocate(core.ElementFor[uint32](), [3]int{1}, false); err != nil {
 			return err
 		}
 	}
-	total := math.MaxInt
-	for total > MaxCells {
-		c.side += 4
-		for i, n := range size {
-			c.count[i] = (n + c.side - 1) / c.side
-		}
-		c.used = c.count
-		c.count[0] = (c.count[0] + 3) &^ 3 // the distances are worked out four at a time
-		total = c.count[0] * c.count[1] * c.count[2]
-	}
-	c.Ranges, err = d.Allocate(core.ElementFor[[2]float32](), [3]int{total}, false)
+	c.side = side
+	c.used, c.count = cellCounts(size, side)
+	c.Ranges, err = d.Allocate(core.ElementFor[[2]float32](), [3]int{product(c.count)}, false)
 	c.end = c.count
 	return err
 }

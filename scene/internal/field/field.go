@@ -34,6 +34,12 @@ type Field struct {
 	// Labels says that the voxels are ids. They are never averaged, and Cells marks their borders.
 	Labels bool
 
+	// A field with either of these has its size, but not all its voxels.
+	Pages *Pages
+	Split *Split
+	// Origin is where a block of a split field starts.
+	Origin [3]int
+
 	stage    *source.Stage
 	size     [3]int
 	encoding *Encoding
@@ -50,6 +56,7 @@ type store struct {
 	filtered, unfiltered core.Sampler
 	basis                wide.Basis
 	ends                 ends
+	fixed                bool // the basis stays as it is
 }
 
 func (s *store) allocate(d *core.Device, e *Encoding, size [3]int) (err error) {
@@ -72,11 +79,11 @@ func New(stage *source.Stage, slope, intercept float64) Field {
 
 // Resize leaves the field without voxels, or as it was if it fails.
 func (f *Field) Resize(size [3]int, e *Encoding) (err error) {
-	if size != f.size || e != f.encoding {
+	if size != f.size || e != f.encoding || f.IsParted() {
 		var made store
 		var cells Cells
 		if err = made.allocate(f.stage.Device, e, size); err == nil {
-			err = cells.allocate(f.stage.Device, size, e.Scalar.IsFloat())
+			err = cells.allocate(f.stage.Device, size, e.Scalar.IsFloat(), cellSide(size, MaxCells, func(side int) int { return side + 4 }))
 		}
 		if err != nil {
 			return errors.Join(err, made.array.Close(), cells.close())
@@ -90,7 +97,25 @@ func (f *Field) Resize(size [3]int, e *Encoding) (err error) {
 }
 
 // Close frees the voxels.
-func (f *Field) Close() error { return errors.Join(f.store.array.Close(), f.Cells.close()) }
+func (f *Field) Close() error {
+	err := errors.Join(f.Pages.close(), f.Split.drop(), f.store.array.Close(), f.Cells.close())
+	f.Pages, f.Split = nil, nil
+	return err
+}
+
+// IsParted reports whether the field is paged or split.
+func (f *Field) IsParted() bool { return f.Pages != nil || f.Split != nil }
+
+// CheckWhole refuses what only a field that has all its voxels can do.
+func (f *Field) CheckWhole(what string) error {
+	switch {
+	case f.Pages != nil:
+		return fmt.Errorf("%w: a volume that is paged, as it is too large for the device, cannot have %s; a coarser level of it may fit", errors.ErrUnsupported, what)
+	case f.Split != nil:
+		return fmt.Errorf("%w: a volume that is split among ranks cannot have %s", errors.ErrUnsupported, what)
+	}
+	return nil
+}
 
 // Stage is the scene's.
 func (f *Field) Stage() *source.Stage { return f.stage }
@@ -148,7 +173,7 @@ func (f *Field) Value(reading float32) float64 {
 
 // Voxel waits for one voxel's value.
 func (f *Field) Voxel(stream *cudamem.Stream, at [3]int) (float64, error) {
-	bits, err := f.stage.Texel(stream, f.store.array, at)
+	bits, err := f.voxelBits(stream, at)
 	switch f.encoding.Scalar {
 	case driver.Uint32, driver.Int32:
 		return float64(bits) - f.encoding.Bias, err
@@ -158,4 +183,15 @@ func (f *Field) Voxel(stream *cudamem.Stream, at [3]int) (float64, error) {
 		return f.Value(cudamem.Float16(bits).Float32()), err
 	}
 	return f.Value(float32(float64(bits) / f.encoding.Full)), err
+}
+
+func (f *Field) voxelBits(stream *cudamem.Stream, at [3]int) (_ uint32, err error) {
+	if f.Split != nil {
+		return f.Split.voxelBits(stream, at)
+	} else if f.Pages != nil {
+		if at, err = f.Pages.fetch(stream, at); err != nil {
+			return 0, err
+		}
+	}
+	return f.stage.Texel(stream, f.store.array, at)
 }

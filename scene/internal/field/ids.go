@@ -42,18 +42,18 @@ func (f *Field) storeIDs(stream *cudamem.Stream, at [3]int, box core.Region) err
 
 // IDs waits for a label map's ids, in ascending order. Of several thousands, some may be left out.
 func (f *Field) IDs(stream *cudamem.Stream) (ids []int64, err error) {
-	set, err := f.stage.Device.Allocate(core.ElementFor[uint64](), [3]int{labels.ListedCodes}, false)
+	f = f.surveyed()
+	set, err := f.stage.Device.Allocate(core.ElementFor[uint32](), [3]int{2 * labels.ListedCodes}, false)
 	if err != nil {
 		return nil, err
 	}
-	keys := make([]uint64, labels.ListedCodes)
-	err = errors.Join(labels.ListCodes((*core.Stream)(stream), core.Over(f.size[0], f.size[1]), set, f.Sampler(false), f.FullCode(), space.Int3(f.size)),
-		cudamem.Copy(stream, cudamem.Host(keys), cudamem.View[uint64](set)), set.Close())
-	for _, key := range keys {
-		if key != 0 {
-			ids = append(ids, int64(key)-1-int64(f.encoding.Bias))
+	err = f.take(stream, tally{Kind: listCodes, Picked: voxels.Survey{Stride: 1}}, set, func(words []uint32) {
+		for key := range slices.Chunk(words, 2) {
+			if key := int64(key[1])<<32 | int64(key[0]); key != 0 {
+				ids = append(ids, key-1-int64(f.encoding.Bias))
+			}
 		}
-	}
+	})
 	slices.Sort(ids)
-	return ids, err
+	return slices.Compact(ids), errors.Join(err, set.Close())
 }

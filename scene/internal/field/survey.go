@@ -23,24 +23,24 @@ type Survey struct {
 
 	field            *Field
 	stream           *cudamem.Stream
-	grid             core.Grid
 	picked           voxels.Survey
 	slope, intercept float64 // from what the kernels read to what is surveyed
-	counts           cudamem.View[uint32]
+	counts           core.Region
 	host             []uint32
 }
 
 // NewSurvey picks about most voxels, and counts them in up to so many bins, at least 4.
 // With log, it is of their base-2 logarithms. It must be closed.
 func (f *Field) NewSurvey(stream *cudamem.Stream, most, bins int, log bool) (*Survey, error) {
+	f = f.surveyed()
 	stride := int(math.Ceil(math.Cbrt(float64(f.size[0]*f.size[1]*f.size[2]) / float64(most))))
 	infinity := float32(math.Inf(1))
 	picks := func(axis int) int { return (f.size[axis] + stride - 1) / stride }
 	counts, err := f.stage.Device.Allocate(core.ElementFor[uint32](), [3]int{bins}, false)
 	s := &Survey{
-		Voxels: picks(0) * picks(1) * picks(2), field: f, stream: stream, grid: core.Over(picks(0), picks(1)),
+		Voxels: picks(0) * picks(1) * picks(2), field: f, stream: stream,
 		picked: voxels.Survey{Size: space.Int3(f.size), Stride: int32(stride), Above: -infinity, Below: infinity},
-		counts: cudamem.View[uint32](counts), host: make([]uint32, bins),
+		counts: counts, host: make([]uint32, bins),
 	}
 	if s.slope, s.intercept = f.Meaning(); log {
 		before, offset := space.Logarithm(s.slope, s.intercept)
@@ -59,7 +59,7 @@ func (s *Survey) value(reading float32) float64 {
 func (s *Survey) reading(value float64) float32 { return float32((value - s.intercept) / s.slope) }
 
 // Close frees the counts on the device.
-func (s *Survey) Close() error { return core.Region(s.counts).Close() }
+func (s *Survey) Close() error { return s.counts.Close() }
 
 // readingsExtent waits for the least and greatest finite reading, or zeros.
 func (f *Field) readingsExtent(stream *cudamem.Stream) (least, greatest float32, err error) {
@@ -118,7 +118,7 @@ func (s *Survey) withoutFills() (least, greatest float32, err error) {
 
 // extent is the least and greatest reading, or zeros if there is none.
 func (s *Survey) extent(picked voxels.Survey) (least, greatest float32, err error) {
-	err = s.read(voxels.FindExtent((*core.Stream)(s.stream), s.grid, core.Region(s.counts), s.field.Sampler(false), picked))
+	err = s.read(tally{Kind: findExtent, Picked: picked})
 	if s.Infinite = [2]bool{s.host[2] != 0, s.host[3] != 0}; err != nil || s.host[1] == 0 {
 		return 0, 0, err
 	}
@@ -128,38 +128,44 @@ func (s *Survey) extent(picked voxels.Survey) (least, greatest float32, err erro
 // Count is the histogram between two values.
 func (s *Survey) Count(bins int, low, high float64) (Histogram, error) {
 	first, perReading := (low-s.intercept)/s.slope, s.slope/(high-low)*float64(bins-1)
-	err := s.read(voxels.CountValues((*core.Stream)(s.stream), s.grid,
-		core.Region(s.counts), int32(bins), s.field.Sampler(false), s.picked, first, perReading))
+	err := s.read(tally{countValues, s.picked, [3]float64{float64(bins), first, perReading}})
 	return Histogram{low, high, slices.Clone(s.host[:bins])}, err
 }
 
 // Roughness is the mean squared difference between neighbours, on the scale of [Histogram.Variance].
 func (s *Survey) Roughness(low, high float64) (float64, error) {
-	f, sums := s.field, core.Region(cudamem.Reinterpret[float32](s.counts))
-	err := s.read(voxels.SumRoughness((*core.Stream)(s.stream), s.grid, sums, f.Sampler(false), s.picked, s.reading(low), s.reading(high)))
+	err := s.read(tally{sumRoughness, s.picked, [3]float64{float64(s.reading(low)), float64(s.reading(high))}})
 	return float64(math.Float32frombits(s.host[1]) / math.Float32frombits(s.host[0])), err
 }
 
 // BrightestSpot is the value of the spot that lies farthest past a threshold, on
 // one side of the ground, or else the ground. It looks at every voxel.
 func (s *Survey) BrightestSpot(sign, ground, threshold float64) (float64, error) {
-	f, all := s.field, s.picked
+	all := s.picked
 	all.Stride = 1
 	way := float32(math.Copysign(1, sign*s.slope))
-	err := s.read(voxels.FindBrightestSpot((*core.Stream)(s.stream), core.Over(f.size[0], f.size[1]),
-		core.Region(s.counts), f.Sampler(false), all, way, s.reading(ground), s.reading(threshold)))
+	err := s.read(tally{findSpot, all, [3]float64{float64(way), float64(s.reading(ground)), float64(s.reading(threshold))}})
 	if err != nil || s.host[0] == 0 {
 		return ground, err
 	}
 	return s.value(way * Unrank(s.host[0])), nil
 }
 
-// read fetches a launch's counts, and clears them for the next.
-func (s *Survey) read(launched error) error {
-	if launched != nil {
-		return launched
-	}
-	return errors.Join(cudamem.Copy(s.stream, cudamem.Host(s.host), s.counts), s.counts.Fill(s.stream, 0))
+// read leaves a tally of the whole field in host.
+func (s *Survey) read(t tally) error {
+	clear(s.host)
+	return s.field.take(s.stream, t, s.counts, func(words []uint32) {
+		for i, word := range words {
+			switch t.Kind {
+			case countValues:
+				s.host[i] += word
+			case sumRoughness:
+				s.host[i] = math.Float32bits(math.Float32frombits(s.host[i]) + math.Float32frombits(word))
+			default:
+				s.host[i] = max(s.host[i], word)
+			}
+		}
+	})
 }
 
 // Unrank undoes rank of voxels.cu.

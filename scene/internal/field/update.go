@@ -19,6 +19,9 @@ func (f *Field) Check(at [3]int, box core.Region) error {
 		return fmt.Errorf("%w: the source holds %s and the volume %s; a float volume takes any number, and cudamem.Field picks one from a struct",
 			cudamem.ErrElement, e.Name, wanted)
 	}
+	if err := f.CheckWhole("its voxels replaced"); err != nil {
+		return err
+	}
 	for i := range 3 {
 		if at[i] < 0 || at[i] > f.size[i]-size[i] {
 			return fmt.Errorf("%w: %v voxels at %v do not fit in %v", cudamem.ErrBounds, size, at, f.size)
@@ -29,20 +32,14 @@ func (f *Field) Check(at [3]int, box core.Region) error {
 
 // Update copies a box that has passed Check, in stream order.
 func (f *Field) Update(stream *cudamem.Stream, at [3]int, box core.Region) (err error) {
-	s, scalar, size := &f.store, box.Element().Scalar, source.Extent(box)
+	size := source.Extent(box)
 	if size != f.size {
 		err = f.zeroIfNew(stream)
-	} else if f.ForgetEnds(); !wide.Is(scalar) {
-		s.basis = wide.Plain
+	} else if f.ForgetEnds(); !wide.Is(box.Element().Scalar) {
+		f.store.basis = wide.Plain
 	}
-	switch {
-	case err != nil:
-	case scalar == f.encoding.Scalar && f.encoding.Bias == 0 && s.basis == wide.Plain && !f.scalesIDs():
-		err, s.ends.unmeasured = (*core.Stream)(stream).Copy(s.array.Sub(at, size), box), true
-	case box.OnDevice(f.stage.Device):
-		err = f.convert(stream, at, box)
-	default:
-		err = f.convertStaged(stream, at, box)
+	if err == nil {
+		err = f.write(stream, at, box)
 	}
 	if err == nil {
 		f.changed(at, size)
@@ -50,9 +47,23 @@ func (f *Field) Update(stream *cudamem.Stream, at [3]int, box core.Region) (err 
 	return err
 }
 
+func (f *Field) write(stream *cudamem.Stream, at [3]int, box core.Region) error {
+	switch s := &f.store; {
+	case box.Element().Scalar == f.encoding.Scalar && f.encoding.Bias == 0 && s.basis == wide.Plain && !f.scalesIDs():
+		s.ends.unmeasured = true
+		return (*core.Stream)(stream).Copy(s.array.Sub(at, source.Extent(box)), box)
+	case box.OnDevice(f.stage.Device):
+		return f.convert(stream, at, box)
+	}
+	return f.convertStaged(stream, at, box)
+}
+
 // Lend gives the array, for kernels on the stream to write any of it.
 func (f *Field) Lend(stream *cudamem.Stream) (core.Region, error) {
-	err := f.zeroIfNew(stream)
+	err := f.CheckWhole("its voxels replaced")
+	if err == nil {
+		err = f.zeroIfNew(stream)
+	}
 	if err == nil {
 		err = f.rebase(stream, wide.Plain)
 	}
@@ -86,7 +97,7 @@ func (f *Field) convert(stream *cudamem.Stream, at [3]int, box core.Region) erro
 	if f.encoding.HoldsIDs() {
 		return f.storeIDs(stream, at, box)
 	}
-	if !wide.Is(box.Element().Scalar) && f.store.basis == wide.Plain {
+	if f.store.fixed || !wide.Is(box.Element().Scalar) && f.store.basis == wide.Plain {
 		f.store.ends.unmeasured = true
 	} else if err := f.suitBasis(stream, box); err != nil {
 		return err

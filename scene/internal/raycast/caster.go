@@ -18,6 +18,7 @@ type Caster struct {
 	AsOnACard   int // caches are made as for a picture of so many pixels on a card
 
 	field    *field.Field
+	parts *Parts
 	transfer transfer
 	skipping skipping
 	paints   paints
@@ -25,11 +26,12 @@ type Caster struct {
 	octants  octants
 	blocks   blocks
 	styles   int // counts changes to transfer and paints
+	told     [2]int // the split and the styles that other ranks last heard of
 }
 
 // Open takes a field that has a size. Close is needed even if it fails.
-func (c *Caster) Open(f *field.Field) (err error) {
-	c.field, c.transfer.host = f, make([][4]uint32, Bins+1)
+func (c *Caster) Open(f *field.Field, parts *Parts) (err error) {
+	c.field, c.parts, c.transfer.host = f, parts, make([][4]uint32, Bins+1)
 	if c.transfer.sums, err = f.Stage().Device.Allocate(core.ElementFor[[4]uint32](), [3]int{Bins + 1}, false); err != nil {
 		return err
 	}
@@ -46,7 +48,8 @@ type Target struct {
 	Picture core.Region
 	Blend   bool         // over what is there
 	Ends    core.Sampler // the depths at which rays end, if they do
-	Depths  core.Region  // the same texture, to which surfaces write
+	EndsArray core.Region // that texture
+	Depths  core.Region  // to which surfaces write; for a view it is the same one
 }
 
 func (to *Target) blend() int32 { return kernel.BlendOver * int32(space.Flag(to.Blend)) }
@@ -76,6 +79,14 @@ func (c *Caster) CastDepths(frame *space.Frame, look *Look, to Target) error {
 
 func (c *Caster) cast(frame *space.Frame, look *Look, to *Target, blend int32) error {
 	f, stream, grid := c.field, (*core.Stream)(frame.Stream), pixelGrid(frame)
+	if p := look.Paint.Caster; look.Mode == Iso && p != nil && !f.Labels {
+		if err := cmp.Or(f.CheckWhole("a surface in another's colours"), p.field.CheckWhole("its colours on another's surface")); err != nil {
+			return err
+		}
+	}
+	if f.IsParted() {
+		return c.parts.cast(frame, c, look, to, blend)
+	}
 	distances, err := c.distances(frame.Stream, look.Mode)
 	if err != nil {
 		return err
@@ -103,7 +114,7 @@ func (c *Caster) cast(frame *space.Frame, look *Look, to *Target, blend int32) e
 			p.lookup(f.Place.ToWorld), p.field.Sampler(!p.Nearest), p.field.Sampler(false), p.paints.table)
 	}
 	launch := [...]launcher{Composite: kernel.CastShaded, MIP: kernel.CastMaximum, MinIP: kernel.CastMinimum, Average: kernel.CastAverage, Iso: kernel.CastIso}[look.Mode]
-	if look.Mode == Composite && look.Unlit && look.GradientOpacity == [2]float32{} {
+	if look.isPlain() {
 		launch = kernel.CastPlain
 	}
 	return launch(stream, grid, params, f.Sampler(!look.Nearest), f.Sampler(false), f.Cells.Holes, distances, f.Cells.Ranges, c.transfer.sums, to.Picture, to.Ends, to.Depths, shadows)

@@ -46,6 +46,9 @@ func (c *Caster) coding() labels.Coding {
 
 // ListBorders adds a label map's surfaces to the fragments.
 func (c *Caster) ListBorders(frame *space.Frame, look *Look, to Fragments, ends core.Sampler) error {
+	if c.field.IsParted() {
+		return c.parts.listBorders(frame, c, look, to, ends)
+	}
 	distances, err := c.distances(frame.Stream, look.Mode)
 	if err != nil {
 		return err
@@ -56,6 +59,15 @@ func (c *Caster) ListBorders(frame *space.Frame, look *Look, to Fragments, ends 
 
 func (c *Caster) pickLabel(sight *space.Sight, look *Look) (Pick, error) {
 	f, r := c.field, c.newRay(sight, look)
+	if f.IsParted() {
+		found, err := c.parts.pick(&r, 0, 0)
+		c.parts.borders = ranks.Rest(found, c.parts.borders)
+		first := slices.IndexFunc(c.parts.borders, func(p labels.Picked) bool { return p.Alpha > 0 })
+		if err != nil || first < 0 {
+			return Pick{}, err
+		}
+		return r.pick(c.parts.borders[first].Position, c.parts.borders[first].Voxel, float64(c.parts.borders[first].Alpha))
+	}
 	distances, err := c.distances(sight.Stream, look.Mode)
 	result, unset := source.Results[labels.Picked](f.Stage(), sight.Stream, 1, 0)
 	if err = cmp.Or(err, unset); err == nil {

@@ -63,7 +63,10 @@ func (m *Mixer) Cast(frame *space.Frame, clouds, projections []Member, fragments
 		}
 	}
 	stream := (*core.Stream)(frame.Stream)
-	backdrop, err := m.project(frame, projections, to.Ends)
+	backdrop, err := m.project(frame, projections, to)
+	if err == nil && slices.ContainsFunc(clouds, func(c Member) bool { return c.field.IsParted() }) {
+		return clouds[0].parts.mix(frame, clouds, &glass{fragments, fragments.surfaces(frame), backdrop.Picture, backdrop.Depths}, &to)
+	}
 	if err = cmp.Or(err, reserveList[byte](stream.Device(), &m.table, MaxMixed*mix.MemberBytes)); err != nil {
 		return err
 	}
@@ -112,7 +115,7 @@ func commonRays(frame *space.Frame, members []Member) (rays kernel.Cast, toWorld
 }
 
 // project adds the projections' colours in a picture of their own.
-func (m *Mixer) project(frame *space.Frame, projections []Member, ends core.Sampler) (to Target, err error) {
+func (m *Mixer) project(frame *space.Frame, projections []Member, into Target) (to Target, err error) {
 	if len(projections) == 0 {
 		return to, nil
 	}
@@ -126,7 +129,7 @@ func (m *Mixer) project(frame *space.Frame, projections []Member, ends core.Samp
 			m.backdropDepths, err = stream.Device().AllocateArray(core.ElementFor[float32](), size, false)
 		}
 	}
-	to = Target{Picture: m.backdrop, Ends: ends, Depths: m.backdropDepths}
+	to = Target{Picture: m.backdrop, Ends: into.Ends, EndsArray: into.EndsArray, Depths: m.backdropDepths}
 	if err == nil {
 		err = cudamem.View[float32](to.Depths).Fill(frame.Stream, float32(frame.Near))
 	}

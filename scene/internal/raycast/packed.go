@@ -24,7 +24,7 @@ func packable(members []Member) bool {
 		m := &members[i]
 		f, e, look := m.field, m.field.Encoding(), m.Look
 		look.Unit, look.Unlit, look.Emission = first.Look.Unit, first.Look.Unlit, first.Look.Emission
-		if look != first.Look || !look.Caching || look.Nearest || look.GradientOpacity != [2]float32{} || m.transfer.log ||
+		if look != first.Look || !look.Caching || f.IsParted() || look.Nearest || look.GradientOpacity != [2]float32{} || m.transfer.log ||
 			e.Scalar.IsFloat() || e.Element != first.field.Encoding().Element || f.Size() != first.field.Size() || f.Place != first.field.Place {
 			return false
 		}

@@ -13,6 +13,7 @@ import (
 // paints is RGBA bytes on the device: a colour map, or a label map's table of codes.cuh.
 type paints struct {
 	table   core.Region
+	host []uint32
 	styled  int
 	opacity float32
 }
@@ -27,6 +28,7 @@ func (c *Caster) setPaints(stream *cudamem.Stream, words []uint32) (err error) {
 		return err
 	}
 	c.styles++
+	c.paints.host = append(c.paints.host[:0], words...)
 	return cudamem.Copy(stream, cudamem.View[uint32](c.paints.table).Slice(0, len(words)), cudamem.Host(words))
 }
 
@@ -67,7 +69,9 @@ func (p *Paint) Levels(toWorld mgl64.Mat4) Levels {
 
 // Find queues each vertex's position in the range, or NaN. A vertex has 16 bytes, and starts with its position.
 func (l *Levels) Find(stream *cudamem.Stream, levels, vertices core.Region, count int) error {
-	f := l.paint.field
-	return kernel.FindLevels((*core.Stream)(stream), core.Over(count),
-		levels, vertices.Reinterpret(core.ElementFor[[4]float32]()), int32(count), l.lookup, f.Sampler(!l.paint.Nearest), f.Sampler(false))
+	f, vertices := l.paint.field, vertices.Reinterpret(core.ElementFor[[4]float32]())
+	if f.IsParted() {
+		return l.paint.parts.findLevels(stream, l, levels, vertices, count)
+	}
+	return kernel.FindLevels((*core.Stream)(stream), core.Over(count), levels, vertices, int32(count), l.lookup, f.Sampler(!l.paint.Nearest), f.Sampler(false))
 }

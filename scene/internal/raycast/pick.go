@@ -62,15 +62,21 @@ type ray struct {
 	*Caster
 	sight  *space.Sight
 	params kernel.Cast
+	mode Mode
 }
 
 func (c *Caster) newRay(sight *space.Sight, look *Look) ray {
-	return ray{c, sight, c.params(&sight.Frustum, image.Rectangle{Min: sight.Pixel}, look)}
+	return ray{c, sight, c.params(&sight.Frustum, image.Rectangle{Min: sight.Pixel}, look), look.Mode}
 }
 
 // search gives the ray's stretches from the eye on; see pick.cuh.
 func (r *ray) search(search int32, goal float32) ([]kernel.Stretch, error) {
 	f, stream := r.field, r.sight.Stream
+	if f.IsParted() {
+		found, err := r.parts.pick(r, search, goal)
+		r.parts.stretches = ranks.Rest(found, r.parts.stretches)
+		return r.parts.stretches, err
+	}
 	results, err := source.Results[kernel.Stretch](f.Stage(), stream, kernel.Stretches, 0)
 	if err == nil {
 		err = kernel.PickRay((*core.Stream)(stream), core.Over(kernel.Stretches).Block(kernel.Stretches), r.params,

@@ -110,13 +110,16 @@ func (s *Section) Painting(coat *Coat, toWindow mgl64.Mat4, area image.Rectangle
 	inset := mgl64.Vec3{1, 1, 1}.Mul(1.0 / 512)
 	p.Extent, p.BoxMin, p.BoxMax = [2]int32{int32(area.Dx()), int32(area.Dy())}, space.Narrow3(s.low.Add(inset)), space.Narrow3(s.high.Sub(inset))
 	p.Centre, p.Edges = space.Narrow3(s.centre), [2]mgl32.Vec3{space.Narrow3(s.edges[0]), space.Narrow3(s.edges[1])}
-	return Painting{p, *coat, coat.lookup(coat.ToWorld), coat.field.Revision(), coat.styles}, ok
+	return Painting{p, *coat, coat.lookup(coat.ToWorld), coat.field.Turn(), coat.styles}, ok
 }
 
 // Paint queues a colour for each pixel.
-func (p *Painting) Paint(stream *cudamem.Stream, picture core.Region) error {
+func (p *Painting) Paint(frame *space.Frame, picture core.Region) error {
+	stream := frame.Stream
 	c, f, grid := &p.coat, p.coat.field, core.Over(int(p.section.Extent[0]), int(p.section.Extent[1]))
-	if f.Labels {
+	if f.IsParted() {
+		return c.parts.paint(frame, p, picture)
+	} else if f.Labels {
 		return labels.PaintLabels((*core.Stream)(stream), grid, picture, p.section, c.coding(), f.Sampler(false), c.paints.table, int32(c.Outline))
 	}
 	return kernel.PaintSlice((*core.Stream)(stream), grid, picture, p.section, p.lookup, f.Sampler(!c.Nearest), f.Sampler(false), c.paints.table)

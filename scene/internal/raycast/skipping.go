@@ -32,15 +32,15 @@ var spreadBlocks = [3][3]int{{32, 8, 1}, {32, 16, 1}, {32, 1, 16}}
 // refreshSkipping brings the distances up to date with the voxels and the transfer function.
 func (c *Caster) refreshSkipping(stream *cudamem.Stream, mode Mode) error {
 	s, f := &c.skipping, c.field
-	if s.revision == f.Revision() {
-		return nil
+	if err := f.Pages.OpenCells(stream); err != nil || s.revision == f.CellsRevision() {
+		return err
 	}
 	if err := cmp.Or(s.reserve(f), f.RefreshCells(stream)); err != nil {
 		return err
 	}
 	err := c.findDistances(stream, mode, s.distances, [3]int32{})
 	if s.builds++; err == nil {
-		s.revision = f.Revision()
+		s.revision = f.CellsRevision()
 	}
 	return err
 }

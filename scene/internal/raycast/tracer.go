@@ -115,7 +115,7 @@ func digest(stage *source.Stage, frame *space.Frame, fragments Fragments, backdr
 // adds to the film's samples, or starts anew if they no longer hold, and gives how many it has.
 func (m *Mixer) Trace(frame *space.Frame, members, projections []Member, fragments Fragments, to Target, film *Film, t *Tracing) (int, error) {
 	stream, stage := (*core.Stream)(frame.Stream), members[0].field.Stage()
-	backdrop, err := m.project(frame, projections, to.Ends)
+	backdrop, err := m.project(frame, projections, to)
 	if err != nil {
 		return 0, err
 	}

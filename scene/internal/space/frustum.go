@@ -107,14 +107,19 @@ func (f *Frustum) Cover(toEye mgl64.Mat4, low, high mgl64.Vec3) image.Rectangle 
 	all := image.Rectangle{Max: f.Viewport.Size()}
 	m := f.ToWindow.Mul4(toEye)
 	var covered image.Rectangle
+	behind := 0
 	for i := range 8 {
 		p := m.Mul4x1(Corner(low, high, i))
 		if !(p.W() > 0) {
-			return all
+			behind++
+			continue
 		}
 		pixel := func(v float64) int { return int(math.Floor(mgl64.Clamp(v/p.W(), -1<<20, 1<<20))) }
 		x, y := pixel(p.X()), pixel(p.Y())
 		covered = covered.Union(image.Rect(x, y, x+2, y+2))
+	}
+	if behind%8 > 0 {
+		return all
 	}
 	return covered.Intersect(all)
 }
