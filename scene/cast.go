@@ -25,7 +25,7 @@ func (f *frame) depths() core.Region {
 func (f *frame) rayTarget(blend bool) raycast.Target {
 	to := raycast.Target{Picture: f.picture(), Blend: blend, Depths: f.depths()}
 	if f.readDepth || f.surfaces {
-		to.Ends = core.Sampler(f.into.depths.Sampler(f.target.scene.mapper.Mapping, 0, 0, cudamem.Sampling{}))
+		to.EndsArray, to.Ends = f.depths(), core.Sampler(f.into.depths.Sampler(f.target.scene.mapper.Mapping, 0, 0, cudamem.Sampling{}))
 	}
 	return to
 }

@@ -35,6 +35,7 @@ type frame struct {
 	surfaces    bool // an opaque caster writes to it
 	samples     int
 	lowered     bool       // there are fewer rays than pixels
+	refused     bool       // something in it cannot be drawn, so nothing that was cast is shown
 	fragments   bool       // it has some
 	ordered     bool       // translucent geometry goes into the view's fragments
 	alphas      [2]float32 // a patchy layer draws what is above the first and up to the second
@@ -61,12 +62,13 @@ func (s *Scene) DrawPanes(stream *cudamem.Stream, panes ...Pane) error {
 		return failed("draw", err)
 	}
 	defer s.passes.SetViewport(s.passes.Viewport())
-	s.lacking = 0
+	s.lacking, s.shortfall, err = 0, nil, s.beginPages(stream)
 	each := func(step func(*View) error) {
 		for i := 0; i < len(panes) && err == nil; i++ {
 			if v := panes[i].View; !v.frame.Viewport.Empty() {
 				s.passes.SetViewport(v.frame.Viewport)
-				err = step(v)
+				refusal := step(v)
+				err, v.frame.refused = s.putUpWith(refusal), v.frame.refused || refusal != nil
 			}
 		}
 	}
@@ -88,6 +90,9 @@ func (s *Scene) DrawPanes(stream *cudamem.Stream, panes ...Pane) error {
 	err = errors.Join(err, s.mapper.Release())
 	each((*View).present)
 	each((*View).postProcess)
+	if err == nil {
+		err = s.endPages(stream)
+	}
 	return failed("draw", err)
 }
 
@@ -150,10 +155,10 @@ func (v *View) prepare() error {
 
 func (f *frame) prepareDrawing(g drawn) error {
 	coverage, err := g.prepare(f)
-	if coverage != absent {
+	if coverage != absent && err == nil {
 		f.drawn = append(f.drawn, drawing{g, coverage})
 	}
-	return err
+	return f.target.scene.putUpWith(err)
 }
 
 func (f *frame) planCasting(caster caster) {
@@ -241,7 +246,7 @@ func (v *View) hold() error {
 
 func (v *View) present() error {
 	f, t := &v.frame, canvas.Pictures{Picture: v.targets.picture.GL(), Enlarged: v.frame.lowered}
-	if f.Area.Empty() {
+	if f.Area.Empty() || f.refused {
 		return nil
 	}
 	if f.surfaces && f.depthFormat != 0 {

@@ -53,6 +53,8 @@ func (s *Scene) AddIsosurface(opts IsosurfaceOptions) (*Isosurface, error) {
 		err = fmt.Errorf("%w: the volume is in another scene", cudamem.ErrInvalid)
 	} else if err == nil && opts.Volume.field.Encoding().HoldsIDs() {
 		err = fmt.Errorf("%w: a label map of 32-bit ids draws its own surfaces; LoadValues opens its file as numbers", cudamem.ErrInvalid)
+	} else if err == nil {
+		err = opts.Volume.field.CheckWhole("an isosurface layer, though it can have the mode iso")
 	}
 	if err != nil {
 		return nil, failed("add isosurface", err)

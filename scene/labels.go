@@ -115,5 +115,9 @@ func (v *Volume) sendLabels(stream *cudamem.Stream) error {
 		l := styled[id]
 		own = append(own, raycast.Label{ID: id, Color: bytes(l.Color, l.Opacity*space.Flag(!l.Hidden))})
 	}
-	return v.caster.SetLabels(stream, &automatic, own, cmp.Or(v.style.LabelOpacity, 1))
+	err := v.caster.SetLabels(stream, &automatic, own, cmp.Or(v.style.LabelOpacity, 1))
+	if err == nil && v.IsPaged() {
+		err = v.overview.SetLabels(stream, &automatic, own, cmp.Or(v.style.LabelOpacity, 1))
+	}
+	return err
 }

@@ -105,14 +105,14 @@ func (s *Scene) LightingProperties() []Property {
 	return lightingTable.Bind(nil, property.Access[Lighting]{Get: s.Lighting, Set: s.SetLighting, Shown: func() Lighting { return s.Lighting().filled() }})
 }
 
-// SetProgressive has a Draw with [Traced] light take only the samples that keep it
-// quick. Draw again until [Scene.Converged]. It is off at first, and a Draw takes them all.
+// SetProgressive has a Draw with [Traced] light take only the samples that keep it quick, and one with
+// paged volumes wait for no brick. Draw again until [Scene.Converged]. It is off at first, and a Draw is complete.
 func (s *Scene) SetProgressive(on bool) { zero.IfNil(s).progressive = on }
 
 // Converged reports whether the last Draw's picture is final, as it always is unless the scene is progressive.
 func (s *Scene) Converged() bool { return s.Progress() == 1 }
 
-// Progress is the share of its samples that the last Draw's picture has, which is 1 once it has converged.
+// Progress is the share of its samples and bricks that the last Draw's picture has, which is 1 once it has converged.
 func (s *Scene) Progress() float64 { return 1 - zero.IfNil(s).lacking }
 
 func (l *Lighting) key(f *space.Frustum) mgl32.Vec3 {
@@ -151,7 +151,7 @@ func (v *View) media() ([]raycast.Member, error) {
 	s.media = s.media[:0]
 	for _, l := range s.layers {
 		if volume, ok := l.(*Volume); ok && v.shows(l) && volume.meetsLight() {
-			m, err := volume.ready(v.frame.Stream)
+			m, err := volume.medium(v.frame.Stream)
 			if err != nil {
 				return nil, err
 			}

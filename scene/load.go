@@ -40,6 +40,10 @@ type volumeFile struct {
 	window   [2]float64
 	inverted bool
 	labels   []volume.Label
+
+	memory int    // of a paged volume
+	damage error  // that went into its coarse levels
+	key    string // by which the ranks of a split one find the file
 }
 
 // LoadVolume adds a file's first frame, placed by its affine. A volume that is
@@ -65,22 +69,27 @@ func (s *Scene) LoadValues(stream *cudamem.Stream, file *volume.File) (*Volume, 
 func (v *Volume) File() *volume.File { return zero.IfNil(v).file.File }
 
 func (s *Scene) loadFile(stream *cudamem.Stream, file *volume.File, labels bool) (*Volume, error) {
-	if file == nil {
-		return nil, failed("load volume", errNil)
-	}
-	if err := s.check(); err != nil {
-		return nil, failed("load volume", err)
-	}
-	if err := s.dropCaches(); err != nil {
-		return nil, failed("load volume", err)
-	}
-	free, err := s.mapper.Context.Device().FreeMemory()
+	room, err := s.roomFor(file)
 	if err != nil {
 		return nil, failed("load volume", err)
 	}
-	// The rest of the memory is for skipping and the picture.
-	v, err := s.load(stream, file, labels, s.stage.Device.Properties().MaxArray3D, max(free/5*4, leastRoom))
+	v, err := s.load(stream, file, labels, s.stage.Device.Properties().MaxArray3D, room)
 	return v, failed("load volume", err)
+}
+
+// roomFor is the bytes that a file's voxels may take. The rest of the memory is for skipping and the picture.
+func (s *Scene) roomFor(file *volume.File) (int, error) {
+	if file == nil {
+		return 0, errNil
+	}
+	if err := s.check(); err != nil {
+		return 0, err
+	}
+	if err := s.dropCaches(); err != nil {
+		return 0, err
+	}
+	free, err := s.mapper.Context.Device().FreeMemory()
+	return max(free/5*4, leastRoom), err
 }
 
 func (s *Scene) load(stream *cudamem.Stream, file *volume.File, labels bool, sides [3]int, room int) (*Volume, error) {
@@ -153,27 +162,39 @@ func (s *Scene) loadReduced(stream *cudamem.Stream, file *volume.File, labels bo
 	if err != nil {
 		return nil, err
 	}
-	v, err := s.addVolume(VolumeOptions{
-		Size: cudamem.Size{W: size[0], H: size[1], D: size[2]}, Voxel: voxelFor(&h, labels), Slope: h.Slope, Intercept: h.Intercept, Labels: labels,
-	})
+	v, err := s.addFor(file, labels, size, first.Affine)
 	if err != nil {
 		return nil, err
 	}
-	model := mgl64.Ident4()
-	for row, values := range first.Affine {
-		model.SetRow(row, values)
-	}
-	v.file = volumeFile{File: file, reduction: factors, window: h.Window, inverted: h.Inverted, labels: statedLabels(&h)}
-	v.units = h.ValueUnit
-	if v.field.Place, err = space.NewPlacement(model, 0.5); err == nil {
-		err = v.update(stream, [3]int{}, sourceOf(first))
-	}
+	v.file.reduction = factors
+	err = v.update(stream, [3]int{}, sourceOf(first))
 	if err == nil {
 		err = v.loadSlabs(stream, 0, first.Dims[2])
 	}
 	if err != nil {
 		return nil, errors.Join(err, v.Close())
 	}
+	return v, nil
+}
+
+// addFor adds a volume of a size, with all that a file says besides its voxels.
+func (s *Scene) addFor(file *volume.File, labels bool, size [3]int, affine [3][4]float64) (*Volume, error) {
+	h, model := file.Header(), mgl64.Ident4()
+	for row, values := range affine {
+		model.SetRow(row, values)
+	}
+	place, err := space.NewPlacement(model, 0.5)
+	if err != nil {
+		return nil, err
+	}
+	v, err := s.addVolume(VolumeOptions{
+		Size: cudamem.Size{W: size[0], H: size[1], D: size[2]}, Voxel: voxelFor(&h, labels), Slope: h.Slope, Intercept: h.Intercept, Labels: labels,
+	})
+	if err != nil {
+		return nil, err
+	}
+	v.file = volumeFile{File: file, reduction: [3]int{1, 1, 1}, window: h.Window, inverted: h.Inverted, labels: statedLabels(&h)}
+	v.units, v.field.Place = h.ValueUnit, place
 	return v, nil
 }
 
@@ -218,15 +239,15 @@ func (v *Volume) checkFile() error {
 }
 
 func (v *Volume) loadFrame(stream *cudamem.Stream, frame int) error {
-	if err := v.file.CheckUnchanged(); err != nil {
-		return err
-	}
-	grid, err := readSlab(v.file.File, v.field.Labels, frame, v.file.reduction, 0, v.field.Size()[2])
-	if err = cmp.Or(v.file.CheckUnchanged(), err); errors.Is(err, volume.ErrTooLarge) {
-		v.field.ForgetEnds()
-		err = v.loadSlabs(stream, frame, 0)
-	} else if err == nil {
-		err = v.update(stream, [3]int{}, sourceOf(grid))
+	err := v.file.CheckUnchanged()
+	switch {
+	case err != nil:
+	case v.file.memory > 0:
+		err = v.page(stream, frame)
+	case v.field.Split != nil:
+		err = v.readSplit(stream, frame)
+	default:
+		err = v.readWhole(stream, frame)
 	}
 	if err == nil {
 		if v.file.frame = frame; v.field.Labels {
@@ -234,4 +255,15 @@ func (v *Volume) loadFrame(stream *cudamem.Stream, frame int) error {
 		}
 	}
 	return err
+}
+
+func (v *Volume) readWhole(stream *cudamem.Stream, frame int) error {
+	grid, err := readSlab(v.file.File, v.field.Labels, frame, v.file.reduction, 0, v.field.Size()[2])
+	if err = cmp.Or(v.file.CheckUnchanged(), err); errors.Is(err, volume.ErrTooLarge) {
+		v.field.ForgetEnds()
+		return v.loadSlabs(stream, frame, 0)
+	} else if err != nil {
+		return err
+	}
+	return v.update(stream, [3]int{}, sourceOf(grid))
 }

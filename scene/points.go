@@ -63,6 +63,7 @@ type Points struct {
 	bound    geometry.Columns
 	buffers  []interop.Resource
 	describe func(interop.Mapping) Vertices
+	spread   *geometry.Spread // that bound stands for, if the points are on ranks
 
 	matrices [3]mgl32.Mat4 // pointers passed to go-gl escape
 }
@@ -148,6 +149,7 @@ func (p *Points) unbind() (err error) {
 	if len(p.buffers) > 0 {
 		err = p.scene.mapper.Release()
 	}
+	err, p.spread = errors.Join(err, p.spread.Close()), nil
 	clear(p.buffers)
 	p.bound, p.buffers, p.describe = geometry.Columns{}, p.buffers[:0], nil
 	return err

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -34,12 +35,14 @@ func (p *Points) occlusion() float32 {
 
 // byDevice reports whether the device draws the points. Both ways give spheres one picture.
 func (p *Points) byDevice() bool {
-	return p.style.Shape == Dots || p.style.Shape == Spheres && (p.count >= manySpheres || p.occlusion() > noOcclusion && !p.style.Unlit)
+	return p.style.Shape == Dots || p.style.Shape == Spheres && p.spread == nil && (p.count >= manySpheres || p.occlusion() > noOcclusion && !p.style.Unlit)
 }
 
 func (p *Points) prepare(f *frame) (coverage, error) {
 	if p.style.Shape == Dots {
 		return absent, nil
+	} else if p.spread != nil {
+		return absent, fmt.Errorf("%w: points that are split among ranks can only be dots", errors.ErrUnsupported)
 	}
 	if p.borrows() {
 		if err := p.packBorrowed(f.Stream); err != nil {

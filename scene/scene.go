@@ -24,6 +24,7 @@ type Scene struct {
 	passes canvas.Passes
 	stage  source.Stage
 	mixer  raycast.Mixer
+	parts  raycast.Parts
 	post   func(Post) error
 
 	layers []layer // by ID
@@ -36,7 +37,8 @@ type Scene struct {
 	lighting    Lighting
 	shadows     raycast.Shadows
 	progressive bool
-	lacking     float64 // the share of its samples, in the last Draw
+	lacking     float64 // the share of its samples or bricks, in the last Draw
+	shortfall   error
 
 	hostDepth     bool
 	caching       bool
@@ -162,5 +164,5 @@ func (s *Scene) Close() error {
 	}
 	s.closed = true
 	s.passes.Close()
-	return failed("close scene", errors.Join(err, s.stage.Close(), s.mixer.Close(), s.shadows.Close()))
+	return failed("close scene", errors.Join(err, s.stage.Close(), s.mixer.Close(), s.parts.Close(), s.shadows.Close()))
 }

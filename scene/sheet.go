@@ -157,7 +157,7 @@ func (s *sheet) paint(f *frame) (err error) {
 		err = m.Hold(f.Stream)
 	}
 	for i := 0; i < len(s.wanted) && err == nil; i++ {
-		err = s.wanted[i].Paint(f.Stream, core.Region(s.picture.Array(m.Mapping, 0, 0)))
+		err = s.wanted[i].Paint(&f.Frame, core.Region(s.picture.Array(m.Mapping, 0, 0)))
 	}
 	if err == nil {
 		s.painted = append(s.painted, s.wanted...)

@@ -39,10 +39,11 @@ type VolumeOptions struct {
 // Volumes mix along each ray, up to [MaxMixed] of them.
 type Volume struct {
 	member
-	field   field.Field
-	caster  raycast.Caster
-	surface cudamem.View[byte] // lent to Write
-	file    volumeFile
+	field    field.Field
+	caster   raycast.Caster
+	overview raycast.Caster     // of a paged field's, which casts its shadows
+	surface  cudamem.View[byte] // lent to Write
+	file     volumeFile
 
 	palette  canvas.Palette // the colours of its slices
 	sliceMap Colormap       // that palette has
@@ -73,7 +74,7 @@ func (s *Scene) addVolume(opts VolumeOptions) (v *Volume, err error) {
 		opts.Voxel = Int32
 	}
 	if err = v.resize(opts.Size, opts.Voxel); err == nil {
-		err = v.caster.Open(&v.field)
+		err = v.caster.Open(&v.field, &s.parts)
 	}
 	if err != nil {
 		return nil, errors.Join(err, v.free())
@@ -211,5 +212,5 @@ func (v *Volume) Close() error {
 }
 
 func (v *Volume) free() error {
-	return errors.Join(v.scene.mixer.Forget(&v.caster), v.field.Close(), v.caster.Close(), v.palette.Close())
+	return errors.Join(v.scene.mixer.Forget(&v.caster), v.field.Close(), v.caster.Close(), v.overview.Close(), v.palette.Close())
 }

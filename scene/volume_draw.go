@@ -100,7 +100,11 @@ func (v *Volume) sendTransfer(stream *cudamem.Stream) error {
 	if style.Mode != Composite {
 		style.Opacity = solid
 	}
-	err := v.caster.SetTransfer(stream, &raycast.Transfer{Range: style.Range, Log: style.Log, Iso: iso, Color: style.Colors.At, Opacity: style.Opacity.at})
+	transfer := raycast.Transfer{Range: style.Range, Log: style.Log, Iso: iso, Color: style.Colors.At, Opacity: style.Opacity.at}
+	err := v.caster.SetTransfer(stream, &transfer)
+	if err == nil && v.IsPaged() {
+		err = v.overview.SetTransfer(stream, &transfer)
+	}
 	if colors := v.sliceColors(); err == nil && !slices.Equal(colors, v.sliceMap) {
 		if err = cmp.Or(v.palette.SetColors(colors.At), v.caster.SetColors(stream, &v.palette.Texels)); err == nil {
 			v.sliceMap = colors

@@ -174,7 +174,7 @@ func (b *Buffer) Adopt(stream *cudamem.Stream, c *Columns) error {
 	if err := b.adoptRadii(stream, c); err != nil || c.packed {
 		return err
 	}
-	isWide := func(column int) bool { return wide.Is(c.regions[column].Element().Scalar) }
+	isWide := func(column int) bool { return wide.Is(c.scalar(column)) }
 	for axis, centre := range b.low.Add(b.high).Mul(0.5) {
 		if isWide(axis) && far.Is(centre, b.high.Sub(b.low).Len()) {
 			b.origin[axis] = centre
@@ -188,22 +188,35 @@ func (b *Buffer) Adopt(stream *cudamem.Stream, c *Columns) error {
 	return nil
 }
 
-func (b *Buffer) measure(stream *cudamem.Stream, c *Columns) error {
-	r, p := &c.regions, &b.Palette
+// ends waits for those of x, y and z, and of the values above one.
+func (b *Buffer) ends(stream *cudamem.Stream, c *Columns, above float64) (ends [4]wide.Ends, err error) {
+	if c.spread != nil {
+		return c.spread.ends(stream, above)
+	}
+	r := &c.regions
 	results, err := source.Results[wide.Ranks](b.stage, stream, len(r), 0)
 	if err == nil {
-		err = vertices.Measure((*core.Stream)(stream), b.striding(c.Count()), r[0], r[1], r[2], r[3], c.layout(), p.Floor(), results)
+		err = vertices.Measure((*core.Stream)(stream), b.striding(c.Count()), r[0], r[1], r[2], r[3], c.layout(), above, results)
 	}
 	ranks, unread := source.Fetch[wide.Ranks](b.stage, stream, len(r))
-	if err = cmp.Or(err, unread); err != nil {
+	for i := range ranks {
+		ends[i] = ranks[i].Ends()
+	}
+	return ends, cmp.Or(err, unread)
+}
+
+func (b *Buffer) measure(stream *cudamem.Stream, c *Columns) error {
+	p := &b.Palette
+	ends, err := b.ends(stream, c, p.Floor())
+	if err != nil {
 		return err
 	}
-	if p.Unseen = false; !b.measured && !ranks[0].Ends().Empty() {
+	if p.Unseen = false; !b.measured && !ends[0].Empty() {
 		b.measured = true
-		b.low, b.high = b.around([3]wide.Ends{ranks[0].Ends(), ranks[1].Ends(), ranks[2].Ends()}, c.Count())
+		b.low, b.high = b.around([3]wide.Ends(ends[:3]), c.Count())
 		b.low, b.high = b.low.Add(b.origin), b.high.Add(b.origin)
 	}
-	if values := ranks[3].Ends(); !values.Empty() && p.Fitted[0] == p.Fitted[1] {
+	if values := ends[3]; !values.Empty() && p.Fitted[0] == p.Fitted[1] {
 		least, greatest := values.Outer()
 		p.Fitted = [2]float64{p.Basis.Value(least), p.Basis.Value(greatest)}
 	}

@@ -33,6 +33,7 @@ type Columns struct {
 	payload int32       // what a vertex has besides its position; see source.cuh
 	padded  bool        // z is followed by a fourth component
 
+	spread *Spread       // if set, it has the vertices, and the regions are empty
 	packed bool          // these are a layer's own vertices, which are in its bases already
 	basis  [4]wide.Basis // that kernels take other columns to
 }
@@ -60,7 +61,19 @@ func (parts *Parts) Columns() (c Columns) {
 }
 
 // Count is of the vertices.
-func (c *Columns) Count() int { return c.regions[0].Len() }
+func (c *Columns) Count() int {
+	if c.spread != nil {
+		return c.spread.form.Count
+	}
+	return c.regions[0].Len()
+}
+
+func (c *Columns) scalar(column int) driver.Scalar {
+	if c.spread != nil {
+		return c.spread.form.Scalars[column]
+	}
+	return c.regions[column].Element().Scalar
+}
 
 // HasRadii reports whether each vertex has a radius.
 func (c *Columns) HasRadii() bool { return c.radii.Element() != nil }
@@ -68,7 +81,9 @@ func (c *Columns) HasRadii() bool { return c.radii.Element() != nil }
 // err is not nil once borrowed memory is gone.
 func (c *Columns) err() error {
 	r := &c.regions
-	if c.HasRadii() && c.radii.Err() != nil {
+	if c.spread != nil {
+		return nil
+	} else if c.HasRadii() && c.radii.Err() != nil {
 		return c.radii.Err()
 	}
 	return cmp.Or(r[0].Err(), r[1].Err(), r[2].Err(), r[3].Err())

@@ -29,6 +29,10 @@ func (b *Buffer) PickDots(s *space.Sight, toWorld mgl64.Mat4, c *Columns) (Pick,
 	centre := func(pixel int) float64 { return float64(pixel/s.Grain*s.Grain) + float64(s.Grain-1)/2 }
 	sight, unit := b.sight(s, toWorld, centre(s.Pixel.X), centre(s.Pixel.Y))
 	sight.Shape, sight.Radius = vertices.ShapeDots, float32(s.Grain)/2
+	if c.spread != nil {
+		met, first, err := c.spread.meet(s.Stream, c, sight)
+		return b.met(met, first, unit), err
+	}
 	var best Pick
 	const most = 1 << 32 // that a key can number
 	for first := 0; first < c.Count(); first += most {
@@ -119,6 +123,21 @@ func (b *Buffer) pick(stream *cudamem.Stream, c *Columns, indices core.Region, c
 	if count == 0 {
 		return Pick{}, nil
 	}
+	met, err := b.meet(stream, c, indices, count, sight)
+	return b.met(met, 0, unit), err
+}
+
+// met counts vertices from first.
+func (b *Buffer) met(m vertices.Meeting, first int, unit float64) Pick {
+	if m.Key == vertices.Empty {
+		return Pick{}
+	}
+	p := b.found(m.Key, m.Vertex, m.Payload, unit)
+	p.Vertex += first
+	return p
+}
+
+func (b *Buffer) meet(stream *cudamem.Stream, c *Columns, indices core.Region, count int, sight vertices.Sight) (vertices.Meeting, error) {
 	s, r := (*core.Stream)(stream), &c.regions
 	result, err := source.Results[vertices.Meeting](b.stage, stream, 1, 0xff)
 	if err == nil {
@@ -128,10 +147,7 @@ func (b *Buffer) pick(stream *cudamem.Stream, c *Columns, indices core.Region, c
 		err = vertices.DescribeNearest(s, core.Over(1), r[0], r[1], r[2], r[3], c.layout(), c.radii, indices, sight, result)
 	}
 	met, unread := source.Fetch[vertices.Meeting](b.stage, stream, 1)
-	if err = cmp.Or(err, unread); err != nil || met[0].Key == vertices.Empty {
-		return Pick{}, err
-	}
-	return b.found(met[0].Key, met[0].Vertex, met[0].Payload, unit), nil
+	return met[0], cmp.Or(err, unread)
 }
 
 // found takes a key whose upper half is the bits of a distance.

@@ -89,11 +89,11 @@ func (r *Rasteriser) begin(f *space.Frame, c *Cloud, grain int) (vertices.Raster
 	window := newWindow(f, c.Buffer, c.ToWorld, grain)
 	shrink := mgl64.Scale3D(1/float64(grain), 1/float64(grain), 1)
 	toWindow := space.Narrow(shrink.Mul4(mgl64.Translate3D(0.5, 0.5, 0)).Mul4(f.ToWindow).Mul4(f.View).Mul4(c.Buffer.Placed(c.ToWorld)))
-	raster := vertices.Raster{Window: window, Packed: int32(space.Flag(c.Columns.Count() > 0 && c.Columns.isPacked()))}
+	raster := vertices.Raster{Window: window}
 	for i := range raster.ToWindow {
 		raster.ToWindow[i] = toWindow.Col(i)
 	}
-	if err := r.reserve(c.Buffer.stage.Device, pixelsOf(window)); err != nil {
+	if err := r.clear(f.Stream, window); err != nil {
 		return raster, err
 	}
 	if palette := &c.Buffer.Palette; r.revision != palette.Revision {
@@ -102,7 +102,14 @@ func (r *Rasteriser) begin(f *space.Frame, c *Cloud, grain int) (vertices.Raster
 		}
 		r.revision = palette.Revision
 	}
-	return raster, errors.Join(cudamem.View[uint64](r.keys).Slice(0, pixelsOf(window)).SetBytes(f.Stream, 0xff), cudamem.View[uint16](r.farthest).SetBytes(f.Stream, 0xff))
+	return raster, nil
+}
+
+func (r *Rasteriser) clear(stream *cudamem.Stream, window vertices.Window) error {
+	if err := r.reserve((*core.Stream)(stream).Device(), pixelsOf(window)); err != nil {
+		return err
+	}
+	return errors.Join(cudamem.View[uint64](r.keys).Slice(0, pixelsOf(window)).SetBytes(stream, 0xff), cudamem.View[uint16](r.farthest).SetBytes(stream, 0xff))
 }
 
 func pixelsOf(w vertices.Window) int { return int(w.Size[0]) * int(w.Size[1]) }
@@ -110,6 +117,7 @@ func pixelsOf(w vertices.Window) int { return int(w.Size[0]) * int(w.Size[1]) }
 // inRounds has draw rasterise all the points. The first round has so many a pixel.
 func (r *Rasteriser) inRounds(stream *core.Stream, c *Cloud, raster vertices.Raster, first int, draw func(core.Grid, vertices.Raster) error) (err error) {
 	window := raster.Window
+	raster.Packed = int32(space.Flag(c.Columns.Count() > 0 && c.Columns.isPacked()))
 	for end := first * pixelsOf(window); err == nil && raster.End < c.Columns.Count(); end *= roundGrowth {
 		if raster.End > 0 {
 			err = vertices.FindFarthest(stream, core.Over(int(window.Tiles[0]*window.Tiles[1])).Block(64), window, r.keys, r.farthest)
@@ -135,18 +143,25 @@ func (c *Cloud) resolving(f *space.Frame, window vertices.Window, grain int, ble
 
 // DrawDots gives each point one pixel of the averaged picture.
 func (r *Rasteriser) DrawDots(f *space.Frame, c *Cloud, to Target) error {
-	const firstRound, shading = 8, 0.55
-	stream, p := (*core.Stream)(f.Stream), &c.Columns.regions
+	const shading = 0.55
 	raster, err := r.begin(f, c, f.Grain)
-	if err == nil {
-		err = r.inRounds(stream, c, raster, firstRound, func(grid core.Grid, round vertices.Raster) error {
-			return vertices.Rasterise(stream, grid, p[0], p[1], p[2], p[3], c.Columns.layout(), round, r.keys, r.farthest)
-		})
+	if spread := c.Columns.spread; err == nil && spread != nil {
+		err = spread.rasterise(f.Stream, &c.Columns, raster, r.keys)
+	} else if err == nil {
+		err = r.rasteriseDots(f.Stream, c, raster)
 	}
 	if err != nil {
 		return err
 	}
 	resolving := c.resolving(f, raster.Window, f.Grain, to.Blend)
 	resolving.Shading *= shading
-	return vertices.Resolve(stream, core.Over(f.Area.Dx(), f.Area.Dy()), resolving, r.keys, r.colors, to.Picture, to.Depths)
+	return vertices.Resolve((*core.Stream)(f.Stream), core.Over(f.Area.Dx(), f.Area.Dy()), resolving, r.keys, r.colors, to.Picture, to.Depths)
+}
+
+func (r *Rasteriser) rasteriseDots(stream *cudamem.Stream, c *Cloud, raster vertices.Raster) error {
+	const firstRound = 8
+	s, p := (*core.Stream)(stream), &c.Columns.regions
+	return r.inRounds(s, c, raster, firstRound, func(grid core.Grid, round vertices.Raster) error {
+		return vertices.Rasterise(s, grid, p[0], p[1], p[2], p[3], c.Columns.layout(), round, r.keys, r.farthest)
+	})
 }

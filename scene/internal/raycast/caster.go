@@ -2,6 +2,7 @@
 package raycast
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/go-cugl/cugl/internal/core"
@@ -18,14 +19,14 @@ type Caster struct {
 	AsOnACard   int // caches are made as for a picture of so many pixels on a card
 
 	field    *field.Field
-	parts *Parts
+	parts    *Parts
 	transfer transfer
 	skipping skipping
 	paints   paints
 	slopes   slopes
 	octants  octants
 	blocks   blocks
-	styles   int // counts changes to transfer and paints
+	styles   int    // counts changes to transfer and paints
 	told     [2]int // the split and the styles that other ranks last heard of
 }
 
@@ -45,11 +46,11 @@ func (c *Caster) Close() error {
 
 // Target is what a cast draws into.
 type Target struct {
-	Picture core.Region
-	Blend   bool         // over what is there
-	Ends    core.Sampler // the depths at which rays end, if they do
-	EndsArray core.Region // that texture
-	Depths  core.Region  // to which surfaces write; for a view it is the same one
+	Picture   core.Region
+	Blend     bool         // over what is there
+	Ends      core.Sampler // the depths at which rays end, if they do
+	EndsArray core.Region  // that texture
+	Depths    core.Region  // to which surfaces write; for a view it is the same one
 }
 
 func (to *Target) blend() int32 { return kernel.BlendOver * int32(space.Flag(to.Blend)) }

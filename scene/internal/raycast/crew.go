@@ -137,7 +137,9 @@ func (c *Crew) plan(split *field.Split, j *job) {
 	window := space.Frustum{Viewport: j.Viewport, ToWindow: j.ToWindow}
 	c.regions = slices.DeleteFunc(c.regions, func(r *field.Region) bool {
 		// A region's last pair of steps ends beyond it.
-		corner := func(p [3]int, margin float64) mgl64.Vec3 { return space.Widen3(field.Floats(p)).Add(mgl64.Vec3{margin, margin, margin}) }
+		corner := func(p [3]int, margin float64) mgl64.Vec3 {
+			return space.Widen3(field.Floats(p)).Add(mgl64.Vec3{margin, margin, margin})
+		}
 		area := window.Cover(mgl64.Ident4(), corner(r.Min, -2), corner(r.Max, 2)).Intersect(j.Area)
 		if !area.Empty() {
 			c.tiles = append(c.tiles, composite.Tile{Rank: split.Pieces[r.Piece].Rank, Area: area})

@@ -3,9 +3,11 @@ package raycast
 import (
 	"cmp"
 	"encoding/binary"
+	"slices"
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/internal/ranks"
 	"github.com/go-cugl/cugl/kernels/builtin/labels"
 	"github.com/go-cugl/cugl/scene/internal/source"
 	"github.com/go-cugl/cugl/scene/internal/space"

@@ -42,7 +42,9 @@ type Look struct {
 	Caching                bool     // spare memory may be spent on speed
 }
 
-func (l *Look) isPlain() bool { return l.Mode == Composite && l.Unlit && l.GradientOpacity == [2]float32{} }
+func (l *Look) isPlain() bool {
+	return l.Mode == Composite && l.Unlit && l.GradientOpacity == [2]float32{}
+}
 
 func (l *Look) shadows() core.Sampler {
 	if l.Shadows == nil || l.Unlit {

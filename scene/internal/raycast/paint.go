@@ -13,7 +13,7 @@ import (
 // paints is RGBA bytes on the device: a colour map, or a label map's table of codes.cuh.
 type paints struct {
 	table   core.Region
-	host []uint32
+	host    []uint32
 	styled  int
 	opacity float32
 }

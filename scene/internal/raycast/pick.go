@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/go-cugl/cugl/internal/core"
+	"github.com/go-cugl/cugl/internal/ranks"
 	kernel "github.com/go-cugl/cugl/kernels/builtin/raycast"
 	"github.com/go-cugl/cugl/scene/internal/source"
 	"github.com/go-cugl/cugl/scene/internal/space"
@@ -62,7 +63,7 @@ type ray struct {
 	*Caster
 	sight  *space.Sight
 	params kernel.Cast
-	mode Mode
+	mode   Mode
 }
 
 func (c *Caster) newRay(sight *space.Sight, look *Look) ray {

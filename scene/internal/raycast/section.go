@@ -4,7 +4,6 @@ import (
 	"image"
 	"math"
 
-	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/kernels/builtin/labels"
 	kernel "github.com/go-cugl/cugl/kernels/builtin/raycast"
