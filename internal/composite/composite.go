@@ -16,7 +16,7 @@ type Merge func(front, back []uint64)
 // Over is for premultiplied colours with 16 bits a channel, in which 1<<15 is 1.
 func Over(front, back []uint64) {
 	const one, lanes, half = 1 << 15, 0x0000ffff_0000ffff, 0x00004000_00004000
-	const spent = one / 100 // the light left at which a ray stops
+	const spent = one / 128 // the light left at which a ray stops
 	for i, word := range back[:len(front)] {
 		if clear := one - min(front[i]>>48, one); clear > spent {
 			front[i] += ((word&lanes)*clear+half)>>15&lanes | ((word>>16&lanes)*clear+half)>>15&lanes<<16

@@ -76,8 +76,10 @@ template <class Field> INLINE float3 lit(const Cast &c, const Field &v, const Ra
 
 // Each of these is for every lane of a warp.
 
-template <class Field> INLINE bool first_border(const Cast &c, const Field &v, const Maps &maps, const Ray &ray, bool hit, Borders &borders) {
+// The start of a ray that is resumed is no cut.
+template <class Field> INLINE bool first_border(const Cast &c, const Field &v, const Maps &maps, const Ray &ray, bool hit, Borders &borders, bool resumed = false) {
     if (hit) borders.start(c, v, ray);
+    borders.found &= !resumed;
     return borders.next(c, v, maps, ray, hit);
 }
 

@@ -21,12 +21,13 @@ template <class Where> struct CodesIn {
     Where where;
 
     __device__ unsigned at(float3 p) const {
+        if (full != 0) return where.read(unfiltered, p) * full + .5f;
         p = where(p);
-        return full != 0 ? unsigned(tex3D<float>(unfiltered, p.x, p.y, p.z) * full + .5f) : tex3D<unsigned>(unfiltered, p.x, p.y, p.z);
+        return tex3D<unsigned>(unfiltered, p.x, p.y, p.z);
     }
 
     // An interpolated code means nothing, but one fetch tells that all around are the same.
-    __device__ float sample(float3 p) const { return full != 0 ? Dense{texture}.sample(where(p)) * full : -1; }
+    __device__ float sample(float3 p) const { return full != 0 ? where.read(texture, p) * full : -1; }
 
     // The code with the most weight among the eight voxels around a point. Its borders are smooth.
     __device__ unsigned commonest(float3 p) const {

@@ -62,21 +62,28 @@ template <bool Shaded, class Member> INLINE bool add_batch(const Member &m, cons
 #pragma unroll
         for (int i = 0; i <= mixed_batch; i++) b.value[i] = v.sample(ray.at(b.k[i] = fminf(fmaxf(k + i, whole.x), whole.y)));
     }
-    if (!c.nearest && b.all_finite()) {
+    unsigned walked = c.nearest ? ~0u : 0; // a bit for each slab
+    if (!c.nearest) {
 #pragma unroll
         for (int i = 0; i < mixed_batch; i += 2) {
+            const Batch<2> pair = {{b.k[i], b.k[i + 1], b.k[i + 2]}, {b.value[i], b.value[i + 1], b.value[i + 2]}};
+            if (!pair.all_finite()) {
+                walked |= 1u << i / 2;
+                continue;
+            }
             mode.restart();
 #pragma unroll
             for (int j = 0; j < 2; j++) mode.kept[j] = __saturatef((place(i + j + 1) - place(i + j)) * reciprocal(b.k[i + j + 1] - b.k[i + j]));
-            mode.take(c, v, ray, Batch<2>{{b.k[i], b.k[i + 1], b.k[i + 2]}, {b.value[i], b.value[i + 1], b.value[i + 2]}});
+            mode.take(c, v, ray, pair);
             if (mode.clear < 1) slabs[i / 2].add(mode.light(), mode.clear);
         }
-        return mode.idle;
     }
+    if (!walked) return mode.idle;
     Walker walker;
-    mode.face_light = face_light;
+    mode.face_light = face_light, mode.kept[0] = mode.kept[1] = 1;
 #pragma unroll 1
     for (int i = 0; i < slab_count; i++) {
+        if (!(walked >> i & 1)) continue;
         From<decltype(mode)> from = {mode, place(2 * i)};
         mode.restart();
         walker.walk(c, v, ray, from, i || !c.nearest ? from.from : fmaxf(from.from - 1.f / 32, ray.first), place(2 * i + 2));

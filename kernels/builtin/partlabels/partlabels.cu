@@ -6,12 +6,12 @@
 #define CODES(shadows) CodesIn<Paged>{texture, unfiltered, coding.full, shadows, PAGED}
 #define MAPS Maps{distances, nullptr, share.origin}
 
-__global__ void __launch_bounds__(block_threads, 6)
+__global__ void __launch_bounds__(block_threads, 4)
     share_labels(LABEL_PARAMETERS, Word *words, Optional<cudaTextureObject_t> depths, Optional<cudaTextureObject_t> shadows) {
     const auto v = CODES(shadows);
     const Part part(c, share, depths, true);
     Borders borders(coding, paints);
-    const bool found = first_border(c, v, MAPS, part.ray, part.hit, borders);
+    const bool found = first_border(c, v, MAPS, part.ray, part.hit, borders, part.from > 0);
     part.keep(share, words, found ? surface_word(c, lit(c, v, part.ray, borders.border), part.ray.depth(c, borders.border.k)) : 0);
 }
 
@@ -35,9 +35,10 @@ __global__ void share_codes(const Section s, int2 first, int2 end, PART_PARAMETE
     if (x < end.x && y < end.y && share.has(s.inside(x, y))) words[share.index(x, y)] = number_word(CODES(0).at(s.inside(x, y)));
 }
 
+// The words have a margin as wide as the outline.
 __global__ void draw_codes(cudaSurfaceObject_t picture, const Section s, const Word *words, const Coding coding, const unsigned *paints, int outline) {
     const int3 t = thread_position();
     if (t.x >= s.extent.x || t.y >= s.extent.y) return;
     paint_label(picture, s, t.x, t.y, coding, paints, outline,
-                [&](int x, int y) { return unsigned(words[min(max(y, 0), s.extent.y - 1) * s.extent.x + min(max(x, 0), s.extent.x - 1)] >> 32); });
+                [&](int x, int y) { return unsigned(words[(y + outline) * (s.extent.x + 2 * outline) + x + outline] >> 32); });
 }

@@ -108,6 +108,11 @@ struct Paged {
         }
         return brick(p);
     }
+
+#ifndef __CUDA_ARCH__
+    __noinline__ // or every fetch has a copy of the filter, and the build takes minutes
+#endif
+    __device__ float read(cudaTextureObject_t texture, float3 p) const { return Dense{texture}.sample((*this)(p)); }
 };
 
 // Bricked is Dense for pages. It reads a whole batch from the brick at its middle, so with

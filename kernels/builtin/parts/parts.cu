@@ -4,9 +4,9 @@
 #include "share.cuh"
 #include "upkeep.cuh"
 
-#define SHARE_KERNEL(name)                                                                                             \
-    __global__ void __launch_bounds__(block_threads, 6)                                                                \
-        name(const Cast c, PART_PARAMETERS, int quick, Optional<const unsigned *> holes,                               \
+#define SHARE_KERNEL(name, blocks)                                                                                     \
+    __global__ void __launch_bounds__(block_threads, blocks)                                                           \
+        name(const Cast c, PART_PARAMETERS, int paired, Optional<const unsigned *> holes,                              \
              Optional<const unsigned char *> distances, const float2 *ranges, const uint4 *__restrict__ sums,          \
              Word *words, Optional<cudaTextureObject_t> depths, Optional<cudaTextureObject_t> shadows)
 
@@ -14,14 +14,19 @@
 #define HAS_HOLES (holes && __ldg(holes))
 #define CAREFUL CarefulIn<Paged>{{texture, shadows}, unfiltered, c.log, PAGED}
 
-// quick says that the steps are short enough for Bricked.
-#define WITH_EITHER_FIELD(word)                                                                                        \
-    const Part part(c, share, depths);                                                                                 \
-    if (!quick || HAS_HOLES || c.nearest || c.log.scale) {                                                             \
-        const auto v = CAREFUL;                                                                                        \
-        part.keep(share, words, word);                                                                                 \
-    } else {                                                                                                           \
+// A mode's quick kernel is for what Dense can read, in steps that are short enough for Bricked. Only the
+// device knows whether there are holes, so the two may be launched as a pair, of which one does nothing.
+#define KERNEL_PAIR(name, blocks, word)                                                                                \
+    SHARE_KERNEL(quick_##name, blocks) {                                                                               \
+        if (HAS_HOLES) return;                                                                                         \
+        const Part part(c, share, depths);                                                                             \
         const Bricked v = {texture, shadows, PAGED};                                                                   \
+        part.keep(share, words, word);                                                                                 \
+    }                                                                                                                  \
+    SHARE_KERNEL(share_##name, 4) {                                                                                    \
+        if (paired && !HAS_HOLES) return;                                                                              \
+        const Part part(c, share, depths);                                                                             \
+        const auto v = CAREFUL;                                                                                        \
         part.keep(share, words, word);                                                                                 \
     }
 
@@ -30,24 +35,24 @@ template <class Field> INLINE Word extreme_word(const Cast &c, const Field &v, c
     return mode.found() ? number_word(rank(mode.best)) : 0;
 }
 
-SHARE_KERNEL(share_plain) { WITH_EITHER_FIELD(gathered_word(composite<Composite<false, plain_batch>>(c, v, MAPS, sums, part))) }
-SHARE_KERNEL(share_shaded) { WITH_EITHER_FIELD(gathered_word(composite<Composite<true, shaded_batch>>(c, v, MAPS, sums, part, -part.from))) }
-SHARE_KERNEL(share_maximum) { WITH_EITHER_FIELD(extreme_word(c, v, MAPS, part, Extreme(1, HAS_HOLES))) }
+KERNEL_PAIR(plain, 7, gathered_word(composite<Composite<false, plain_batch>>(c, v, MAPS, sums, part)))
+KERNEL_PAIR(shaded, 6, gathered_word(composite<Composite<true, shaded_batch>>(c, v, MAPS, sums, part, -part.from)))
+KERNEL_PAIR(maximum, 7, extreme_word(c, v, MAPS, part, Extreme(1, HAS_HOLES)))
 
-SHARE_KERNEL(share_minimum) {
+SHARE_KERNEL(share_minimum, 4) {
     const Part part(c, share, depths);
     part.keep(share, words, extreme_word(c, CAREFUL, MAPS, part, Extreme(-1, HAS_HOLES)));
 }
 
 // Its words are two floats, which are merged by adding them.
-SHARE_KERNEL(share_average) {
+SHARE_KERNEL(share_average, 4) {
     const Part part(c, share, depths);
     Average mode;
     if (any_lane(part.hit)) march(c, CAREFUL, MAPS, part.ray, part.hit, mode);
     part.keep(share, words, (Word)__float_as_uint(mode.length) << 32 | __float_as_uint(mode.sum));
 }
 
-SHARE_KERNEL(share_iso) {
+SHARE_KERNEL(share_iso, 4) {
     const Part part(c, share, depths, true);
     float3 colour;
     float depth;

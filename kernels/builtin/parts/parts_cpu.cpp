@@ -9,8 +9,11 @@ namespace {
 extern "C" const cugl_kernel cugl_builtin_parts[] = {
     cugl::entry<place_bricks>::describe("place_bricks"),
     cugl::entry<open_cells>::describe("open_cells"),
+    cugl::entry<quick_plain>::describe("quick_plain"),
     cugl::entry<share_plain>::describe("share_plain"),
+    cugl::entry<quick_shaded>::describe("quick_shaded"),
     cugl::entry<share_shaded>::describe("share_shaded"),
+    cugl::entry<quick_maximum>::describe("quick_maximum"),
     cugl::entry<share_maximum>::describe("share_maximum"),
     cugl::entry<share_minimum>::describe("share_minimum"),
     cugl::entry<share_average>::describe("share_average"),

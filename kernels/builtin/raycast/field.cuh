@@ -45,6 +45,7 @@ struct Dense {
 // Whole says where a position is in a texture that holds all the voxels.
 struct Whole {
     __device__ float3 operator()(float3 p) const { return p; }
+    __device__ float read(cudaTextureObject_t texture, float3 p) const { return Dense{texture}.sample(p); }
 };
 
 // CarefulIn reads any volume. Its texture may be the unfiltered one.
@@ -54,8 +55,8 @@ template <class Where> struct CarefulIn : Dense {
     Logarithm log;
     Where where;
 
-    __device__ float sample(float3 p) const { return log(Dense::sample(where(p))); }
-    __device__ float voxel(float3 p) const { return log(Dense{unfiltered}.sample(where(p))); }
+    __device__ float sample(float3 p) const { return log(where.read(texture, p)); }
+    __device__ float voxel(float3 p) const { return log(where.read(unfiltered, p)); }
 
     // Interpolates among the finite voxels, for a point in the cube of one.
     __device__ float among_finite(float3 p) const {

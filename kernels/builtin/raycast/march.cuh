@@ -16,6 +16,15 @@ template <int Size, class Value = float> struct Batch {
         for (int i = 0; i <= Size; i++) sum += value[i] * 0;
         return sum == 0;
     }
+
+    // Leaves only the two steps from one sample on.
+    template <class Field> __device__ void narrow(const Field &v, const Ray &ray, float from) {
+#pragma unroll
+        for (int i = 0; i <= Size; i++) {
+            k[i] = fminf(fmaxf(from + min(i, 2), ray.first), ray.last);
+            value[i] = i <= 2 ? v.sample(ray.at(k[i])) : value[2];
+        }
+    }
 };
 
 // BATCH is the size of a batch, given the best for a card. The CPU fetches eight samples in the time of two.
@@ -121,7 +130,7 @@ template <class Field> INLINE void approach(const Field &, float3) {}
 // out of step, and then each one's search holds up the sampling of the rest. A
 // volume with no empty space never reads the map.
 //
-// A careful field hands over pieces in place of each batch that comes near a hole.
+// A careful field hands over pieces in place of each pair of steps that comes near a hole.
 template <class Field, class Mode>
 INLINE void march(const Cast &c, const Field &v, const Maps &maps, const Ray &ray, bool hit, Mode &mode, float from = 0) {
     const Tracks tracks(c, maps, ray);
@@ -158,7 +167,13 @@ INLINE void march(const Cast &c, const Field &v, const Maps &maps, const Ray &ra
             carried_k = b.k[batch];
             bool more;
             if constexpr (Field::careful) {
-                more = sampled && b.all_finite() ? mode.take(c, v, ray, b) : walker.walk(c, v, ray, mode, b.k[0], b.k[batch]);
+                const bool in_pairs = sampled && !b.all_finite();
+#pragma unroll 1
+                for (float pair = k;; pair += 2) {
+                    if (in_pairs) b.narrow(v, ray, pair);
+                    more = sampled && b.all_finite() ? mode.take(c, v, ray, b) : walker.walk(c, v, ray, mode, b.k[0], b.k[batch]);
+                    if (!in_pairs || !more || b.k[batch] == carried_k) break;
+                }
             } else {
                 more = mode.take(c, v, ray, b);
             }

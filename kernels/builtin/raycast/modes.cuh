@@ -8,7 +8,9 @@ template <int Size = BATCH(4)> struct Mode {
     __device__ bool ignores(const Cast &, const Maps &, int) const { return false; }
 };
 
-constexpr float opaque = 0.01f; // the light left at which a ray stops
+// The light left at which a ray stops. It is under two levels of 255, and so is the
+// difference between rays that stop in different places, as those of several ranks do.
+constexpr float opaque = 1.f / 128;
 
 // A ray that stopped early counts as opaque, so nothing shows through it.
 INLINE float4 premultiplied(float3 colour, float clear) {

@@ -167,7 +167,7 @@ func (p *Parts) mix(frame *space.Frame, clouds []Member, g *glass, to *Target) (
 func (p *Parts) paint(frame *space.Frame, painting *Painting, picture core.Region) error {
 	c, section, stream := &painting.coat, painting.section, (*core.Stream)(frame.Stream)
 	area := image.Rect(0, 0, int(section.Extent[0]), int(section.Extent[1]))
-	j := p.begin(paintSlice, parts.HoldingMaximum, &frame.Frustum, area, c.field)
+	j := p.begin(paintSlice, parts.HoldingMaximum, &frame.Frustum, area.Inset(-c.Outline*int(space.Flag(c.field.Labels))), c.field)
 	j.Section, j.Lookup = section, painting.lookup
 	err := p.join(frame, c.Caster, order{Params: kernel.Cast{Nearest: int32(space.Flag(c.Nearest))}}, core.Sampler{})
 	if err == nil {

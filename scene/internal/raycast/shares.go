@@ -1,6 +1,7 @@
 package raycast
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"unsafe"
@@ -137,19 +138,30 @@ func (p *Parts) drawShare(stream *cudamem.Stream, j *job, members []sharer, shar
 	} else if f.Labels {
 		return partlabels.ShareLabels(s, tileGrid(tile), params, texture, unfiltered, directory, entries, list, share, m.coding(), m.paints.table, distances, words, ends, m.shadows)
 	}
-	launch := [...]shareLauncher{Composite: parts.ShareShaded, MIP: parts.ShareMaximum, MinIP: parts.ShareMinimum, Average: parts.ShareAverage, Iso: parts.ShareIso}[m.Mode]
+	quick, careful := shareKernels[m.Mode][0], shareKernels[m.Mode][1]
 	if m.Plain {
-		launch = parts.SharePlain
+		quick, careful = parts.QuickPlain, parts.SharePlain
 	}
-	quick := int32(0)
-	if m.Quick {
-		quick = 1
+	launch := func(kernel shareLauncher, paired int32) error {
+		return kernel(s, tileGrid(tile), params, texture, unfiltered, directory, entries, list, share, paired, f.Cells.Holes, distances, f.Cells.Ranges, m.transfer.sums, words, ends, m.shadows)
 	}
-	return launch(s, tileGrid(tile), params, texture, unfiltered, directory, entries, list, share, quick, f.Cells.Holes, distances, f.Cells.Ranges, m.transfer.sums, words, ends, m.shadows)
+	switch {
+	case quick == nil || !m.Quick || params.Nearest != 0 || params.Log.Scale != 0:
+		return launch(careful, 0)
+	case f.Cells.Holes.Len() == 0:
+		return launch(quick, 0)
+	}
+	return cmp.Or(launch(quick, 1), launch(careful, 1))
+}
+
+// shareKernels has each mode's quick kernel, if it has one, and its careful one.
+var shareKernels = [...][2]shareLauncher{
+	Composite: {parts.QuickShaded, parts.ShareShaded}, MIP: {parts.QuickMaximum, parts.ShareMaximum},
+	MinIP: {nil, parts.ShareMinimum}, Average: {nil, parts.ShareAverage}, Iso: {nil, parts.ShareIso},
 }
 
 type shareLauncher = func(stream *core.Stream, grid core.Grid, c kernel.Cast, texture, unfiltered core.Sampler, directory, entries, list core.Region,
-	share parts.Share, quick int32, holes, distances, ranges, sums, words core.Region, depths, shadows core.Sampler) error
+	share parts.Share, paired int32, holes, distances, ranges, sums, words core.Region, depths, shadows core.Sampler) error
 
 func (p *Parts) mixShare(stream *cudamem.Stream, j *job, members []sharer, share parts.Share, tile image.Rectangle, words core.Region, ends core.Sampler, g *glass) error {
 	s := (*core.Stream)(stream)
