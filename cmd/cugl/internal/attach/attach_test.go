@@ -142,6 +142,7 @@ type rig struct {
 	scene   *scene.Scene
 	stream  *cudamem.Stream
 	picture *image.NRGBA
+	closers []func() error // called before the viewer closes
 }
 
 func eachRig(t *testing.T, test func(r *rig)) {
@@ -150,7 +151,13 @@ func eachRig(t *testing.T, test func(r *rig)) {
 		picture := new(image.NRGBA)
 		v := must(viewer.New(viewer.Options{Width: 32, Height: 32, Capture: picture, Notices: io.Discard}))
 		defer v.Close()
-		test(&rig{must(NewDisplay(v)), t, v.Scene(), v.Stream(), picture})
+		r := &rig{Display: must(NewDisplay(v)), t: t, scene: v.Scene(), stream: v.Stream(), picture: picture}
+		defer func() {
+			for _, closer := range r.closers {
+				devicetest.Check(t, closer())
+			}
+		}()
+		test(r)
 	})
 }
 

@@ -168,7 +168,9 @@ func (d *Display) suggest(a *array, l *Layer) error {
 			look["colors"] = "gray"
 		}
 	}
-	if l.isPlane() {
+	if a.labels && l.isPlane() && slices.ContainsFunc(d.plan.Layers, func(other Layer) bool { return other.Kind == wire.Image }) {
+		look = map[string]any{"labelOpacity": 0.5, "unlit": true, "nearest": true} // a slice would cover the image
+	} else if l.isPlane() {
 		look["slices"] = []scene.Plane{volume.AxisPlane(2, 0)}
 	}
 	if len(look) == 0 {
