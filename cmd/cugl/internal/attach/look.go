@@ -171,7 +171,7 @@ func (d *Display) suggest(a *array, l *Layer) error {
 	if a.labels && l.isPlane() && slices.ContainsFunc(d.plan.Layers, func(other Layer) bool { return other.Kind == wire.Image }) {
 		look = map[string]any{"labelOpacity": 0.5, "unlit": true, "nearest": true} // a slice would cover the image
 	} else if l.isPlane() {
-		look["slices"] = []scene.Plane{volume.AxisPlane(2, 0)}
+		look["slices"] = []scene.Plane{volume.AxisPlane(2, -0.25)} // behind lines and points in the same plane
 	}
 	if len(look) == 0 {
 		return nil
