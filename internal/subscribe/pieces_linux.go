@@ -257,11 +257,11 @@ func (p *Pieces) forget() (err error) {
 	over := p.tally.running == 0
 	p.members = slices.DeleteFunc(p.members, func(m *member) bool {
 		absent := !m.connected && !m.contact.listening
-		if !(over && m.accepted || absent && (!m.accepted || p.tally.complete())) {
-			return false
+		done := over && m.accepted || absent && (!m.accepted || p.tally.complete())
+		if done {
+			err = errors.Join(err, m.leave())
 		}
-		err = errors.Join(err, m.leave())
-		return true
+		return done
 	})
 	if over {
 		p.tally = Tally{}
