@@ -3,6 +3,7 @@ package attach
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/go-cugl/cugl/internal/driver"
 	"github.com/go-cugl/cugl/internal/wire"
@@ -45,7 +46,7 @@ func FormOf(l wire.Layer, inBlock bool) (f Form, err error) {
 		f.Kind = wire.Points
 	case rank == 2 || rank == 3 && isVector(last):
 		f.Kind = wire.Image
-	case rank == 3 && shape[last] == 2:
+	case rank == 3 && shape[last] == 2 && slices.Max(shape) > 4:
 		return f, fmt.Errorf("%s could be a field of vectors or a thin volume: publish it as arrows, streamlines or a volume", a.ShapeText())
 	default:
 		f.Kind = wire.Volume
