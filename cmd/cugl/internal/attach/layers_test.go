@@ -390,3 +390,20 @@ func TestOneFarPointLeavesTheCameraAlone(t *testing.T) {
 		}
 	})
 }
+
+func TestPlanesHideNothingThatLiesInThem(t *testing.T) {
+	eachRig(t, func(r *rig) {
+		publish, plane := r.publisher(), cudamem.Size{W: whole.W, H: whole.H}
+		ids := live.Array{Name: "ids", Kind: live.Labels, Data: cudamem.Host(tabulate(plane.Len(), func(i int) uint8 { return uint8(i / 60) })).Reshape(plane)}
+		picture := live.Array{Name: "picture", Data: cudamem.Host(slices.Repeat([][3]uint8{{255}}, plane.Len())).Reshape(plane)}
+		line := live.Array{Name: "line", Kind: live.Lines, Data: cudamem.Host([][2]float32{{0, 3}, {8, 3}}), Style: `{"color": "red", "width": 4}`}
+		r.viewer.Camera().LookAlong(2, 1)
+		for _, red := range []live.Array{picture, line} {
+			ids.Name += "2"
+			c := must(r.Show(publish(ids, red)))
+			if share := maintest.Share(r.shot(), func(r, g, b int) bool { return r > 200 && g+b < 20 }); c.Deep || c.Skipped != nil || share < 0.03 {
+				r.t.Errorf("the %s takes %.3f of the picture, with %+v", red.Name, share, c)
+			}
+		}
+	})
+}
