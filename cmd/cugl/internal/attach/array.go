@@ -116,7 +116,7 @@ func (a *array) replace(sc *scene.Scene, s *shape, count int) (err error) {
 	if err != nil {
 		return err
 	}
-	if a.layer != nil {
+	if made.SetName(unnamed); a.layer != nil {
 		made.SetVisible(a.layer.Visible())
 		err = a.layer.Close()
 	}

@@ -149,7 +149,7 @@ func eachRig(t *testing.T, test func(r *rig)) {
 	devicetest.Each(t, func(t *testing.T, d *cudamem.Device, _ *cudamem.Stream) {
 		t.Setenv("CUGL_DEVICE", d.Properties().ID)
 		picture := new(image.NRGBA)
-		v := must(viewer.New(viewer.Options{Width: 32, Height: 32, Capture: picture, Notices: io.Discard}))
+		v := must(viewer.New(viewer.Options{Width: 32, Height: 32, Capture: picture, Notices: io.Discard, LateLayers: true}))
 		defer v.Close()
 		r := &rig{Display: must(NewDisplay(v)), t: t, scene: v.Scene(), stream: v.Stream(), picture: picture}
 		defer func() {

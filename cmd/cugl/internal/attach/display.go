@@ -167,10 +167,7 @@ func (d *Display) show(a *array, from Memory, l *Layer, c *Change) (err error) {
 	s := shapeOf(l, d.isLabelMap(l))
 	same := s == a.shape && a.holds(from, l)
 	if a.layer == nil || a.kind != s.kind || a.labels != s.labels {
-		name := d.nameFor(l)
-		if err, c.Resized = a.replace(d.viewer.Scene(), &s, l.count(l.Kind)), true; err == nil {
-			a.layer.SetName(name)
-		}
+		err, c.Resized = a.replace(d.viewer.Scene(), &s, l.count(l.Kind)), true
 	} else {
 		c.Resized = c.Resized || !a.fills(&s)
 		err = a.reshape(&s)

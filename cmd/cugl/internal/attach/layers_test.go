@@ -407,3 +407,25 @@ func TestPlanesHideNothingThatLiesInThem(t *testing.T) {
 		}
 	})
 }
+
+func TestAStateOverridesTheStyleOfALayerThatComesLater(t *testing.T) {
+	eachRig(t, func(r *rig) {
+		devicetest.Check(r.t, r.viewer.SetState([]byte(`{"layers": [{"name": "a", "kind": "volume", "mode": "composite"}]}`)))
+		data := cudamem.Host(tabulate(whole.Len(), ripple)).Reshape(whole)
+		c := must(r.Show(r.publisher()(live.Array{Name: "a", Data: data, Style: `{"mode": "mip", "step": 2}`})))
+		r.shot()
+		style := c.Added[0].(*scene.Volume).Style()
+		devicetest.Equal(r.t, []any{style.Mode, style.Step}, []any{scene.Composite, float32(2)})
+	})
+}
+
+func TestAStyleMayNameALaterLayer(t *testing.T) {
+	eachRig(t, func(r *rig) {
+		mesh := live.Array{Name: "wall", Kind: live.Mesh, Data: cudamem.Host(newCloud().at), Style: `{"colorBy": "heat"}`}
+		c := must(r.Show(r.publisher()(mesh, live.Array{Name: "heat", Data: cudamem.Host(tabulate(whole.Len(), ripple)).Reshape(whole)})))
+		r.shot()
+		if _, got := c.Added[0].Legend(nil); c.Skipped != nil || got[1] < 3 {
+			r.t.Errorf("the mesh has the range %v, with %+v", got, c)
+		}
+	})
+}

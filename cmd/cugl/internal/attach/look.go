@@ -31,6 +31,9 @@ var (
 	}
 )
 
+// unnamed is what a layer is called until it has the program's style, which a state that waits for its name must override.
+const unnamed = "the layer"
+
 // look is how the program has said that a layer should look.
 type look struct {
 	title, units, style string         // as they were last published
@@ -74,6 +77,7 @@ func (d *Display) dress(a *array, l *Layer) error {
 	}
 	if isNew {
 		a.styled = propertiesOf(a.layer)
+		defer a.layer.SetName(d.nameFor(l))
 	}
 	edits := propertiesOf(a.layer)
 	maps.DeleteFunc(edits, func(name string, value any) bool { return reflect.DeepEqual(value, a.styled[name]) })
