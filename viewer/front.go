@@ -3,6 +3,8 @@
 package viewer
 
 import (
+	"image"
+
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
@@ -151,6 +153,8 @@ type Framing = embedded.Framing
 //	    Overwrite bool
 //	    // Capture takes the place of an Output: each Run sets it to its last frame, in new pixels.
 //	    Capture *image.NRGBA
+//	    // Pixels is memory that a Capture may use in place of new pixels, to save time.
+//	    Pixels []byte
 //	    // Supersample averages K by K samples for each pixel of an Output or a
 //	    // Capture. It cannot go with a window or Serve.
 //	    Supersample int
@@ -389,6 +393,14 @@ func (v *Viewer) OverrideKey(key, help string, press func() error) error {
 // RemoveControl takes away the control or plot of that name, and says whether there was one.
 func (v *Viewer) RemoveControl(name string) bool { return (*embedded.Viewer)(v).RemoveControl(name) }
 
+// Reset makes the viewer as [Open] would with these options, but keeps what is slow to
+// make: the device with its kernels, OpenGL, the scene's targets, the window, and the
+// server with its pages. It closes every layer. It is for drawing one picture after another.
+//
+// Window, Serve and Samples must be as they were, and a window keeps its size. Call it
+// between Runs, while no other goroutine may call Stop. Bad options change nothing.
+func (v *Viewer) Reset(opts Options) error { return (*embedded.Viewer)(v).Reset(opts) }
+
 // Run draws frames until the user quits, Stop is called or [Options.Frames] are
 // done, then saves the Output. Each frame starts with a call to update, unless it
 // is paused; an error from there ends Run and saves nothing, except that a
@@ -449,6 +461,9 @@ func (v *Viewer) SetTimeline(t Timeline) error { return (*embedded.Viewer)(v).Se
 
 // SetTitle renames the window and the page.
 func (v *Viewer) SetTitle(title string) error { return (*embedded.Viewer)(v).SetTitle(title) }
+
+// Snapshot draws the picture as it is now, with all its samples, and returns it. Call it between Runs.
+func (v *Viewer) Snapshot() (*image.NRGBA, error) { return (*embedded.Viewer)(v).Snapshot() }
 
 // State is the view as JSON: the camera, the picture's settings, the frame, the
 // controls' values and each layer's style. docs/state.md has the format.

@@ -30,6 +30,7 @@ type export struct {
 	turntable, overwrite bool
 	frames, supersample  int
 	rate                 float64
+	kept                 bool // the caller takes what was drawn, so there need be no output
 
 	width, height int
 	transparent   bool
@@ -59,9 +60,9 @@ func (f *export) check(p *pictureFlags) error {
 	f.width, f.height = cmp.Or(width, picture.DefaultWidth), cmp.Or(height, picture.DefaultHeight)
 	f.transparent = p.transparent()
 	switch k, err := f.supersample, film.CheckName(f.output); {
-	case f.output == "":
+	case f.output == "" && !f.kept:
 		return usagef("name the picture to write with -o OUT.png")
-	case err != nil:
+	case err != nil && f.output != "":
 		return usageError{err}
 	case !film.IsSequence(f.output) && (f.turntable || f.frames > 0):
 		return usagef("--turntable and --frames need numbered pictures or a video, as in -o OUT%%04d.png or -o OUT.mp4")
@@ -75,7 +76,9 @@ func (f *export) check(p *pictureFlags) error {
 	if err := picture.CheckSize(f.width*f.supersample, f.height*f.supersample); err != nil {
 		return usagef("--supersample %d: %w", f.supersample, err)
 	}
-	if !film.IsSequence(f.output) {
+	if f.output == "" {
+		return nil
+	} else if !film.IsSequence(f.output) {
 		return atomicfile.Check(f.output)
 	}
 	err := film.CheckFrames(f.output, f.format())
@@ -118,7 +121,7 @@ func (f *export) configure(options *viewer.Options) {
 func (f *export) shoot(v *viewer.Viewer, advance func(index int) error) error {
 	if !f.isSequence() {
 		v.SetFlying(false) // one picture shows the view that was saved
-		if err := drawWithProgress(v); err != nil {
+		if err := drawWithProgress(v); err != nil || f.output == "" {
 			return err
 		}
 		interrupt.Context() // a signal now waits for the file

@@ -38,7 +38,7 @@ and CUGL_ROUTE=zero-copy|staged override the choice.`,
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { started = true },
 	}
-	root.AddCommand(viewCommand(), renderCommand(), attachCommand(), infoCommand(), convertCommand(), doctorCommand())
+	root.AddCommand(viewCommand(), renderCommand(), attachCommand(), infoCommand(), convertCommand(), doctorCommand(), drivenCommand())
 	for _, command := range root.Commands() {
 		completeValues(command)
 	}

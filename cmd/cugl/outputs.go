@@ -26,7 +26,7 @@ func (s *show) pictures() []string {
 	switch {
 	case s.sequence() != nil:
 		return s.sequence().Replaces()
-	case s.film != nil:
+	case s.film != nil && s.film.output != "":
 		return []string{s.film.output}
 	case s.viewer.Output != "":
 		return []string{s.viewer.Output}

@@ -36,6 +36,15 @@ type show struct {
 
 	recording *film.Film // that the viewer of a window or a page will write
 	saveState string
+
+	keeper keeper   // nil if the viewer is the command's own
+	names  []string // of the files' layers, where the parent gives them
+}
+
+// keeper has a viewer that outlasts a show.
+type keeper interface {
+	open(viewer.Options) (*viewer.Viewer, error)
+	run(v *viewer.Viewer, update func(*viewer.Frame) error) error
 }
 
 func viewCommand() *cobra.Command {
@@ -194,7 +203,11 @@ func (s *show) withViewer(use func(*viewer.Viewer) error) error {
 			options.Width, options.Height = s.picture.size()
 		}
 	}
-	v, err := viewer.New(options)
+	open := viewer.New
+	if s.keeper != nil {
+		open = s.keeper.open
+	}
+	v, err := open(options)
 	if errors.Is(err, window.ErrNoDisplay) {
 		return errors.New("no display to open a window on: set DISPLAY to a running X server, or use --serve :8080, or write a picture with cugl render or attach and -o OUT.png")
 	} else if err != nil {
@@ -204,6 +217,9 @@ func (s *show) withViewer(use func(*viewer.Viewer) error) error {
 	// The state belongs with the frames that are kept of a film that was cut short.
 	if err = use(v); err == nil || s.film != nil && s.film.drawn.Pix != nil || s.film == nil && errors.Is(err, errInterrupted) {
 		err = errors.Join(err, s.writeState(v))
+	}
+	if s.keeper != nil {
+		return err
 	}
 	return cmp.Or(err, v.Close())
 }
@@ -261,6 +277,9 @@ func (s *show) simulate(v *viewer.Viewer) error {
 
 func (s *show) showFiles(paths []string) error {
 	sources := sourcesOf(paths, s.placed)
+	for i, name := range s.names {
+		sources[i].name = name
+	}
 	defer func() {
 		for _, from := range sources {
 			from.close()
@@ -306,6 +325,8 @@ func (s *show) showFiles(paths []string) error {
 		}
 		if err != nil {
 			return err
+		} else if s.film == nil && s.keeper != nil {
+			return s.keeper.run(v, nil)
 		} else if s.film == nil {
 			return stage.watch(nil)
 		}

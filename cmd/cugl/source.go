@@ -18,6 +18,7 @@ const maxVolumes = scene.MaxMixed
 // source is a file from the command line, or a dropped one.
 type source struct {
 	path        string
+	name        string      // for its layer, if not the file's
 	own         placedFlags // those that follow it
 	sourceFlags             // those, over the ones before all files
 

@@ -95,7 +95,7 @@ func closeActors(actors []*actor) (err error) {
 
 // names are what the layer could be called, with the best first.
 func (a *actor) names() []string {
-	base, part := filepath.Base(a.source.path), a.source.file.options.Select
+	base, part := cmp.Or(a.source.name, filepath.Base(a.source.path)), a.source.file.options.Select
 	if len(a.source.channels) > 1 {
 		h := a.in.Header()
 		part = cmp.Or(strings.TrimSpace(h.Channels()[h.Channel].Name), fmt.Sprint("channel ", h.Channel))

@@ -93,9 +93,9 @@ func (d *Device) explainAllocation(err error, bytes int) error {
 	return err
 }
 
-// zero clears new memory; the CPU device's comes cleared from the system.
+// zero clears new memory; the CPU device's comes cleared from the system, unless it is recycled.
 func (d *Device) zero(r Region) error {
-	if !d.properties.CUDA {
+	if _, recycled := d.context.(*recycler); !d.properties.CUDA && !recycled {
 		return nil
 	}
 	s, err := d.Helper()

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/go-cugl/cugl/internal/builtin"
 	"github.com/go-cugl/cugl/internal/driver"
 	"github.com/go-cugl/cugl/internal/zero"
 )
@@ -31,7 +30,7 @@ type Device struct {
 	peers    map[uintptr]bool // contexts whose memory kernels here can reach
 
 	loading  sync.Mutex
-	builtins map[*builtin.Module]*Module
+	builtins sync.Map                  // *loadedModule by *builtin.Module
 	declared atomic.Pointer[[]*Kernel] // by builtin.Kernel.Index; replaced, never changed
 	mover    atomic.Pointer[mover]
 	helper   *Stream
@@ -41,7 +40,7 @@ type Device struct {
 func NewDevice(context driver.Context, reason string) *Device {
 	d := &Device{
 		context: context, handle: context.Handle(), properties: context.Properties(), reason: reason,
-		visitors: map[*Device]bool{}, peers: map[uintptr]bool{}, builtins: map[*builtin.Module]*Module{},
+		visitors: map[*Device]bool{}, peers: map[uintptr]bool{},
 	}
 	d.life = &life{kind: "device", device: d, release: d.release}
 	return d

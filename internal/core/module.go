@@ -42,10 +42,12 @@ func (d *Device) Builtin(b *builtin.Module) (*Module, error) {
 	if d.root() == nil {
 		return nil, errUnset
 	}
-	d.loading.Lock()
-	defer d.loading.Unlock()
-	if m := d.builtins[b]; m != nil {
-		return m, nil
+	entry, _ := d.builtins.LoadOrStore(b, new(loadedModule))
+	loaded := entry.(*loadedModule)
+	loaded.Lock()
+	defer loaded.Unlock()
+	if loaded.module != nil {
+		return loaded.module, nil
 	}
 	a, err := compile.ParseArtefact(compile.Text([]byte(b.Artefact)))
 	if err != nil {
@@ -61,9 +63,15 @@ func (d *Device) Builtin(b *builtin.Module) (*Module, error) {
 		m, err = d.load(driver.Image{Native: b.Native}, a.Kernels)
 	}
 	if err == nil {
-		d.builtins[b] = m
+		loaded.module = m
 	}
 	return m, err
+}
+
+// loadedModule has a lock of its own, so that one that is slow to compile holds up no other.
+type loadedModule struct {
+	sync.Mutex
+	module *Module
 }
 
 func (m *Module) Close() error { return zero.IfNil(m).life.close() }

@@ -72,6 +72,6 @@ func (p *Publication) greeting(socket wire.Socket, deadline time.Time) error {
 		if !errors.Is(err, wire.ErrNothing) || time.Now().After(deadline) {
 			return err
 		}
-		time.Sleep(time.Millisecond)
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(socket), Events: unix.POLLIN}}, 1) // any return will do
 	}
 }

@@ -203,6 +203,13 @@ func (s *Subscriber) newestSequence() uint64 {
 	return 0
 }
 
+// SkipToNewest has Next give no frame that is older than the producer's newest, and returns that one's sequence number.
+func (s *Subscriber) SkipToNewest() (uint64, error) {
+	p := s.inquire()
+	s.floor = p.Newest.Sequence
+	return s.floor, s.failed(p.Err)
+}
+
 // Release waits for the work on the stream, and gives the last frame's slot back.
 func (s *Subscriber) Release() error {
 	if s.current.slot == nil {

@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"cmp"
-	"errors"
 	"image"
 	"math"
 
@@ -37,15 +36,12 @@ func (v *Viewer) fitVisible() (err error) {
 		return nil
 	}
 	side := min(max(min(p.area.Dx(), p.area.Dy())/v.opts.Supersample/2, 64), 400)
-	s := silhouettes{Viewer: v, side: side, camera: p.camera}
-	if s.target, err = render.NewFramebuffer(render.FramebufferOptions{Width: side, Height: side, Depth: render.Depth24}); err != nil {
-		return err
-	}
+	s := silhouettes{Viewer: v, outlines: &v.outlines, side: side, camera: p.camera}
 	var hull []mgl64.Vec3
-	if s.view, err = v.scene.NewView(); err == nil {
+	if err = s.reserve(v.scene, side); err == nil {
 		err = v.plainly(func() (err error) { hull, err = s.hull(); return err })
 	}
-	if err = errors.Join(err, s.view.Close(), s.target.Close()); err == nil {
+	if err == nil {
 		v.control.FitHull(hull)
 		v.aim()
 	}
@@ -56,10 +52,25 @@ func (v *Viewer) fitVisible() (err error) {
 // parallel views along the camera's three axes.
 type silhouettes struct {
 	*Viewer
+	*outlines
 	camera render.Camera
 	side   int // of each view, in pixels
+}
+
+// outlines is what silhouettes are drawn with. It is kept, since a card is slow to register targets.
+type outlines struct {
 	target *render.Framebuffer
 	view   *scene.View
+}
+
+func (o *outlines) reserve(sc *scene.Scene, side int) (err error) {
+	if o.view == nil {
+		o.view, err = sc.NewView()
+	}
+	if err == nil && o.target == nil {
+		o.target, err = render.NewFramebuffer(render.FramebufferOptions{Width: side, Height: side, Depth: render.Depth24})
+	}
+	return cmp.Or(err, o.target.Resize(side, side))
 }
 
 // hull looks at the whole scene, and again more closely if it found something small.
@@ -109,14 +120,35 @@ func (s *silhouettes) carve(middle mgl64.Vec3, radius float64) (points []mgl64.V
 			return nil, err
 		}
 	}
-	place := func(pixel float64) float64 { return (2*pixel/float64(s.side) - 1) * radius }
+	near, far := make([]chain, s.side), make([]chain, s.side) // by row
 	err = s.draw(middle, radius, right, up, func(x, y int) {
 		column, row := cmp.Or(depths[0][x], all), cmp.Or(depths[1][y], all) // a plane may be edge on
-		for _, z := range [...]int{max(column.first, row.first), min(column.end, row.end)} {
-			points = append(points, middle.Add(toEye.Transpose().Mul3x1(mgl64.Vec3{place(float64(x) + 0.5), place(float64(y) + 0.5), place(float64(z))})))
-		}
+		a, b := max(column.first, row.first), min(column.end, row.end)
+		near[y].add(image.Pt(x, max(a, b)), 1)
+		far[y].add(image.Pt(x, min(a, b)), -1)
 	})
+	place := func(pixel float64) float64 { return (2*pixel/float64(s.side) - 1) * radius }
+	for y := range s.side {
+		for _, p := range append(near[y], far[y]...) {
+			points = append(points, middle.Add(toEye.Transpose().Mul3x1(mgl64.Vec3{place(float64(p.X) + 0.5), place(float64(y) + 0.5), place(float64(p.Y))})))
+		}
+	}
 	return points, err
+}
+
+// chain is one side of the convex hull of points that come from left to right. No other point can touch a picture's edge.
+type chain []image.Point
+
+// add takes a side of 1 for the upper one, and -1 for the lower.
+func (c *chain) add(p image.Point, side int) {
+	kept := *c
+	for n := len(kept); n > 1; n-- {
+		if a, b := kept[n-1].Sub(kept[n-2]), p.Sub(kept[n-2]); side*(a.X*b.Y-a.Y*b.X) < 0 {
+			break
+		}
+		kept = kept[:n-1]
+	}
+	*c = append(kept, p)
 }
 
 // flatDepth is for planes that face the camera, which show from the side only at a slant.

@@ -61,6 +61,13 @@ func (s *server) attach() (err error) {
 	return err
 }
 
+// forget has the pages told everything again.
+func (s *server) forget() {
+	if s != nil {
+		*s = server{Viewer: s.Viewer, remote: s.remote, feed: s.feed}
+	}
+}
+
 func (s *server) announce() (err error) {
 	if s != nil {
 		_, err = fmt.Fprintln(s.opts.Links, s.remote.URL())

@@ -10,8 +10,11 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/atomicfile"
 	"github.com/go-cugl/cugl/internal/picture"
+	"github.com/go-cugl/cugl/internal/zero"
+	"github.com/go-cugl/cugl/interop"
 )
 
 // show draws a frame and presents it. The last is saved, and each frame of a recording counts as that.
@@ -141,12 +144,36 @@ func (v *Viewer) readPicture() (*image.NRGBA, error) {
 	if err := checkPictureRoom(v.frame.Width, v.frame.Height, 5); err != nil { // with its shrunk copy
 		return nil, err
 	}
-	img, err := v.surface.read(v.frame.Width, v.frame.Height)
+	img, err := v.readSamples()
 	if err != nil {
 		return nil, err
 	}
 	opaque := v.background().W() == 1 // a screen ignores the alpha that geometry writes
 	return picture.Shrink(img, v.opts.Supersample, opaque), nil
+}
+
+func (v *Viewer) readSamples() (*image.RGBA, error) {
+	size := cudamem.Size{W: v.frame.Width, H: v.frame.Height}
+	if v.context.Route() != interop.ZeroCopy || v.opts.watched() || size.W*size.H > mostPinnedPixels {
+		return v.surface.read(size.W, size.H)
+	}
+	return v.readback.read(v.context, v.stream, size, v.lent)
+}
+
+// LendPixels offers memory that each [Options.Capture] may use in place of new pixels, which saves time on a card.
+func (v *Viewer) LendPixels(pixels []byte) { zero.IfNil(v).lent = pixels }
+
+// Snapshot draws the picture as it is now, with all its samples, and returns it. Call it between Runs.
+func (v *Viewer) Snapshot() (*image.NRGBA, error) {
+	if err := v.check(); err != nil {
+		return nil, err
+	} else if !v.announced || v.guest != nil || v.recording() {
+		return nil, badOptions(errors.New("a Snapshot needs an earlier Run, and no recording"))
+	}
+	defer func(before *image.NRGBA) { v.opts.Capture = before }(v.opts.Capture)
+	img := new(image.NRGBA)
+	v.opts.Capture = img
+	return img, v.saveOnQuit()
 }
 
 // saveNumbered writes the first of cugl-001, cugl-002, ... that the working folder lacks, and says how it went.

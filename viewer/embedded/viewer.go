@@ -38,6 +38,9 @@ type Viewer struct {
 	server     *server // nil unless serving
 	guest      *guest  // nil unless the program has the loop
 	reel       reel
+	outlines   outlines
+	readback   readback
+	lent       []byte // for a Capture
 
 	control control.Controller
 	panes   []pane       // as of the last aim
@@ -64,14 +67,7 @@ func Open(opts Options, open Opener) (*Viewer, error) {
 }
 
 func start(v *Viewer, open Opener) (*Viewer, error) {
-	if err := v.readStartup(); err != nil {
-		return nil, err
-	}
-	v.sized, v.opts = v.opts.Width != 0 || v.opts.Height != 0, v.opts.withDefaults()
-	if err := v.opts.check(); err != nil {
-		return nil, err
-	}
-	if err := v.checkOutput(); err != nil {
+	if err := v.checkOptions(); err != nil {
 		return nil, err
 	}
 	if err := v.open(open); err != nil {
@@ -79,6 +75,18 @@ func start(v *Viewer, open Opener) (*Viewer, error) {
 		return nil, err
 	}
 	return v, nil
+}
+
+// checkOptions also fills in their defaults.
+func (v *Viewer) checkOptions() error {
+	if err := v.readStartup(); err != nil {
+		return err
+	}
+	v.sized, v.opts = v.opts.Width != 0 || v.opts.Height != 0, v.opts.withDefaults()
+	if err := v.opts.check(); err != nil {
+		return err
+	}
+	return v.checkOutput()
 }
 
 func (v *Viewer) open(window Opener) (err error) {
@@ -105,6 +113,12 @@ func (v *Viewer) open(window Opener) (err error) {
 	if v.scene, err = scene.New(v.context); err != nil {
 		return err
 	}
+	v.takeControl()
+	return v.server.attach()
+}
+
+// takeControl starts the state from the options.
+func (v *Viewer) takeControl() {
 	v.scene.SetHostDepth(false)
 	v.hud.device = v.context.String()
 	o := &v.opts
@@ -114,7 +128,6 @@ func (v *Viewer) open(window Opener) (err error) {
 	v.control.Panes.Layout, _ = control.ParseLayout(o.Panes) // which check has tried
 	v.panel = panel.New(&v.control, func(command control.Command) { v.report(v.do(command)) })
 	v.control.FollowsScreen = o.Window || o.Serve != "" && !v.sized
-	return v.server.attach()
 }
 
 func (v *Viewer) check() error {
@@ -197,7 +210,7 @@ func (v *Viewer) Close() error {
 	if v == nil || v.closed {
 		return nil
 	}
-	err := errors.Join(v.leaveLoop(), v.server.close(), v.hud.close(), v.scene.Close())
+	err := errors.Join(v.leaveLoop(), v.server.close(), v.hud.close(), v.outlines.target.Close(), v.readback.close(), v.scene.Close())
 	if v.guest != nil && v.guest.Context != nil {
 		err = errors.Join(err, v.stream.Close())
 	} else {
