@@ -59,6 +59,9 @@ func (d *driven) serve() (err error) {
 				return err
 			}
 			request = d.parent.Next(interrupt.Context())
+		case "check":
+			d.check(request)
+			request = d.parent.Next(interrupt.Context())
 		case "show":
 			if request, err = j.watch(); err != nil {
 				return err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,7 @@ type job struct {
 	show
 	request *parent.Request // that has yet to be answered, or nil
 	feed    *feed           // nil without arrays
+	paths   []string
 	link    strings.Builder
 
 	lapped  time.Time
@@ -35,9 +37,10 @@ type job struct {
 // render answers with a picture. Its own error is one that leaves the viewer unfit for another.
 func (j *job) render() error {
 	j.film = &export{supersample: 1, kept: true}
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	j.film.bind(flags)
-	err := j.start(flags)
+	err := j.parse(j.film.bind)
+	if err == nil {
+		err = j.start()
+	}
 	j.lap("draw")
 	j.answerWith(&j.film.drawn, err)
 	v := j.driven.viewer
@@ -50,32 +53,34 @@ func (j *job) render() error {
 	return cmp.Or(j.closeFeed(), j.reset(viewer.Options{Capture: new(image.NRGBA), Width: j.drawnSize.X, Height: j.drawnSize.Y}), (*core.Device)(v.Device()).Recycle())
 }
 
-// start does what cugl render or cugl view would, with the arrays as the first layers.
-func (j *job) start(flags *pflag.FlagSet) error {
+// parse takes the flags that bind adds, and those that pictures and views share. It reads no data.
+func (j *job) parse(bind func(*pflag.FlagSet)) error {
 	j.lapped, j.seconds, j.keeper = time.Now(), map[string]float64{}, j
-	var paths []string
 	for _, file := range j.request.Files {
-		j.names, paths = append(j.names, file[0]), append(paths, file[1])
+		j.names, j.paths = append(j.names, file[0]), append(j.paths, file[1])
 	}
-	if j.bindPicture(flags); len(paths) > 0 {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	bind(flags)
+	if j.bindPicture(flags); len(j.paths) > 0 {
 		j.placed.bind(flags)
 	} else {
 		j.layer.bind(flags)
 	}
-	if err := setFlags(flags, j.request.Flags); err != nil {
+	if err := cmp.Or(os.Chdir(j.request.Folder), setFlags(flags, j.request.Flags)); err != nil {
 		return err
-	} else if len(paths) > 0 {
+	} else if len(j.paths) > 0 {
 		j.layer = j.placed.parse().layerFlags
 	}
-	if err := j.check(paths); err != nil {
+	if err := j.show.check(j.paths); err != nil || j.film == nil {
 		return err
-	} else if j.film != nil {
-		if err := j.film.planFlight(j.picture.saved.FlightLength); err != nil {
-			return err
-		}
 	}
-	if j.show.viewer.Title, j.show.viewer.LateLayers = "cugl", j.request.Name != ""; len(paths) > 0 {
-		return j.showFiles(paths)
+	return j.film.planFlight(j.picture.saved.FlightLength)
+}
+
+// start does what cugl render or cugl view would, with the arrays as the first layers.
+func (j *job) start() error {
+	if j.show.viewer.Title, j.show.viewer.LateLayers = "cugl", j.request.Name != ""; len(j.paths) > 0 {
+		return j.showFiles(j.paths)
 	} else if f := j.film; f != nil && f.isSequence() && !f.turntable && f.flight == 0 {
 		return usagef("nothing moves: add --turntable or a --state with keyframes, or write one picture with --output OUT.png")
 	} else if err := j.checkLength(defaultFrames); err != nil {
@@ -197,7 +202,7 @@ func (j *job) answerWith(img *image.NRGBA, err error) {
 
 func (j *job) answer(reply parent.Reply, err error) {
 	switch reply.ID, j.request = j.request.ID, nil; {
-	case err == nil:
+	case err == nil && j.driven.viewer != nil:
 		reply.Device = j.driven.viewer.Context().String()
 	case errors.As(err, new(unknownFlag)):
 		reply.Kind = "keyword"

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -20,14 +22,28 @@ import (
 
 // watch shows a window or a page until it is closed, or until the request that it returns replaces it.
 func (j *job) watch() (next *parent.Request, err error) {
-	flags, first := pflag.NewFlagSet("", pflag.ContinueOnError), j.request
-	j.bindAudience(flags)
-	err = j.start(flags)
+	first := j.request
+	if err = j.parse(j.bindAudience); err == nil {
+		err = j.start()
+	}
 	if j.request == first { // nothing was shown
 		j.answer(parent.Reply{}, err)
 		return nil, nil
 	}
 	return j.request, cmp.Or(err, j.closeFeed())
+}
+
+// check answers whether a view's flags and files would do, so that a mistake does not cost the view before it.
+func (d *driven) check(request *parent.Request) {
+	j := &job{driven: d, request: request}
+	err := j.parse(j.bindAudience)
+	for _, path := range j.paths {
+		if !strings.ContainsAny(path, "*?[") {
+			_, missing := os.Stat(path)
+			err = cmp.Or(err, missing)
+		}
+	}
+	j.answer(parent.Reply{}, err)
 }
 
 // run is the viewer's loop, which stops for each request.
@@ -62,40 +78,48 @@ func (j *job) run(v *viewer.Viewer, update func(*viewer.Frame) error) error {
 
 // obey answers a request about the view, which first takes the parent's newest arrays.
 func (j *job) obey(v *viewer.Viewer) {
+	j.lapped, j.seconds = time.Now(), map[string]float64{}
 	err := j.catchUp()
-	switch j.request.Do {
+	switch j.lap("take"); j.request.Do {
+	case "check":
+		j.driven.check(j.request)
+	case "flags":
+		var names []string
+		styleFlags(new(pictureFlags), new(layerFlags)).VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		// For one layer, labels is the property.
+		j.answer(parent.Reply{Flags: slices.DeleteFunc(names, func(name string) bool { return name == "labels" })}, nil)
 	case "capture":
 		var img *image.NRGBA
 		if err == nil {
 			img, err = v.Snapshot()
 		}
+		j.lap("draw")
 		j.answerWith(img, err)
 	case "state":
 		state, failure := v.State()
 		j.answer(parent.Reply{Bytes: len(state)}, cmp.Or(err, failure, j.parent.Share(state)))
 	case "style":
-		j.answer(parent.Reply{}, restyle(v, j.request.Layer, j.request.Flags))
+		j.answer(parent.Reply{}, cmp.Or(os.Chdir(j.request.Folder), restyle(v, j.request.Layer, j.request.Flags)))
 	default:
 		j.answer(parent.Reply{}, fmt.Errorf("a view cannot %.40q", j.request.Do))
 	}
 }
 
-// restyle applies flags to one layer, whose properties are then flags too, or to all.
-func restyle(v *viewer.Viewer, name string, given [][2]string) error {
-	var p pictureFlags
-	var look layerFlags
+func styleFlags(p *pictureFlags, look *layerFlags) *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	p.bind(flags)
 	look.bind(flags)
-	for i, flag := range given {
-		if slices.Contains([]string{"size", "labels"}, flag[0]) && name == "" || flag[0] == "size" {
-			return usagef("%s cannot change once a view is open: pass it to show", flag[0])
-		} else if name != "" && (flags.Lookup(flag[0]) == nil || flag[0] == "labels") {
-			given[i] = [2]string{"set", name + "." + flag[0] + "=" + flag[1]}
-		}
-	}
-	if err := setFlags(flags, given); err != nil {
+	return flags
+}
+
+// restyle applies the picture's flags, and the others to one layer or to all.
+func restyle(v *viewer.Viewer, name string, given [][2]string) error {
+	var p pictureFlags
+	var look layerFlags
+	if err := setFlags(styleFlags(&p, &look), given); err != nil {
 		return err
+	} else if p.width != 0 || look.labels != nil {
+		return usagef("size and labels cannot change once a view is open: pass them to show")
 	}
 	layers, err := layersNamed(v, name)
 	if err = cmp.Or(err, p.check(), look.check(), checkLayers(v, p.settings)); err != nil {

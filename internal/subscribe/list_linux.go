@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-cugl/cugl/internal/wire"
+	"golang.org/x/sys/unix"
 )
 
 // Publication is a name, or one of its pieces, and its newest frame.

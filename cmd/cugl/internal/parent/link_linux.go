@@ -24,21 +24,23 @@ const (
 
 // Request is something to do.
 type Request struct {
-	ID    int
-	Do    string
-	Name  string      // under which the arrays are published, if there are any
-	Files [][2]string // each layer's name, which may be empty, and its path
-	Flags [][2]string // names and values
-	Layer string      // the one that is styled, or empty for all
+	ID     int
+	Do     string
+	Folder string      // the parent's working one
+	Name   string      // under which the arrays are published, if there are any
+	Files  [][2]string // each layer's name, which may be empty, and its path
+	Flags  [][2]string // names and values
+	Layer  string      // the one that is styled, or empty for all
 }
 
 // Reply answers the request that has its ID.
 type Reply struct {
-	ID     int    `json:"id"`
-	Error  string `json:"error,omitempty"`
-	Kind   string `json:"kind,omitempty"` // of the error
-	Device string `json:"device,omitempty"`
-	URL    string `json:"url,omitempty"`
+	ID     int      `json:"id"`
+	Error  string   `json:"error,omitempty"`
+	Kind   string   `json:"kind,omitempty"` // of the error
+	Device string   `json:"device,omitempty"`
+	URL    string   `json:"url,omitempty"`
+	Flags  []string `json:"flags,omitempty"` // that a style may have
 
 	Bytes   int                `json:"bytes,omitempty"` // at the start of the shared memory
 	Width   int                `json:"width,omitempty"`

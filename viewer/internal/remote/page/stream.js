@@ -64,12 +64,33 @@ class Decoder {
   }
 }
 
+/** @typedef {{open: () => WebSocket, findRefusal: () => Promise<string>}} Carrier */
+
+const socketAddress = () => new URL("socket" + location.search, location.href);
+
+/** @type {Carrier} */
+const direct = {
+  open: () => new WebSocket(socketAddress().href.replace(/^http/, "ws")),
+
+  /** A socket does not tell why its handshake failed, but a plain request does. */
+  async findRefusal() {
+    try {
+      const answer = await fetch(socketAddress(), { signal: AbortSignal.timeout(SILENCE_MS) });
+      return [401, 403, 429].includes(answer.status) ? (await answer.text()).trim() : "";
+    } catch {
+      return "";
+    }
+  },
+};
+
+/** A notebook gives the page a carrier of its own. */
+const { carrier = direct } = /** @type {{carrier?: Carrier}} */ (window);
+
 export class Link {
   /** The number of the last message that was sent. */
   seq = 0;
   /** @type {WebSocket | undefined} */
   #socket;
-  #address = new URL("socket" + location.search, location.href);
   #retryMs = FIRST_RETRY_MS;
 
   get isOpen() { return this.#socket?.readyState === WebSocket.OPEN; }
@@ -92,7 +113,7 @@ export class Link {
    * @param {Decoder} decoder
    */
   #open(listener, decoder) {
-    const socket = this.#socket = new WebSocket(this.#address.href.replace(/^http/, "ws"));
+    const socket = this.#socket = carrier.open();
     const seqAtOpen = this.seq; // a new connection knows nothing of earlier messages
     let silence = 0;
     const lose = async (/** @type {string} */ reason) => {
@@ -100,7 +121,7 @@ export class Link {
       socket.onopen = socket.onmessage = socket.onclose = null;
       socket.close();
       listener.onStatus("lost", reason);
-      const refusal = await this.#findRefusal();
+      const refusal = await carrier.findRefusal();
       if (refusal) return listener.onStatus("refused", refusal);
       setTimeout(() => this.#open(listener, decoder), this.#retryMs);
       this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
@@ -131,16 +152,6 @@ export class Link {
 
   /** The viewer draws nothing for a hidden tab. */
   #tellVisibility() { this.send({ type: "visibility", hidden: document.hidden }); }
-
-  /** A socket does not tell why its handshake failed, but a plain request does. */
-  async #findRefusal() {
-    try {
-      const answer = await fetch(this.#address, { signal: AbortSignal.timeout(SILENCE_MS) });
-      return [401, 403, 429].includes(answer.status) ? (await answer.text()).trim() : "";
-    } catch {
-      return "";
-    }
-  }
 }
 
 /** The page's own. */
