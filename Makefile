@@ -10,6 +10,7 @@ LINT := .tools/golangci-lint
 NVRTC := .tools/nvrtc/lib/libnvrtc.so.12
 TOOLKIT := .tools/toolkit/bin/ptxas
 JAX := .tools/jax/bin/python
+JUPYTER := .tools/jupyter/bin/jupyter-lab
 PAGE := viewer/internal/remote/page
 PAGE_TOOLS := .tools/page/eslint-$(ESLINT_VERSION)-typescript-$(TYPESCRIPT_VERSION)
 # The system's own, where a version manager may hide them on PATH.
@@ -19,7 +20,7 @@ MYPY ?= $(firstword $(wildcard /usr/bin/mypy) mypy)
 # Tests that need NVRTC find the copy that 'make ptx' installed, if there is one.
 WITH_NVRTC := $(if $(wildcard $(NVRTC)),CUGL_NVRTC="$${CUGL_NVRTC:-$(CURDIR)/$(NVRTC)}")
 
-.PHONY: build run test bench lint lint-page ptx dist gpu-bundle tools clean
+.PHONY: build run test bench lint lint-page ptx dist wheel gpu-bundle tools clean
 
 # bin/cugl
 build:
@@ -33,8 +34,8 @@ run: build
 		bin/cugl render -o cugl.png --light shadows --light-direction 0.3,1,0.62 && echo "There is no display, so the picture is in cugl.png."; fi
 
 # Ends with what was skipped, and why. On a card, packages take turns, because one test crashes a kernel on purpose.
-test: $(if $(shell command -v micromamba),$(JAX) $(TOOLKIT))
-	@scripts/setup build run formats test
+test: $(if $(shell command -v micromamba),$(JAX) $(JUPYTER) $(TOOLKIT))
+	@scripts/setup build run formats test $(if $(shell command -v apt-get),dist wheel)
 	$(WITH_NVRTC) go run ./internal/testkit/testreport $(if $(wildcard /dev/nvidiactl),-p 1 )./...
 
 # One table of every benchmark. ARGS='-json FILE' saves it too, and ARGS=-h lists the other flags.
@@ -52,10 +53,10 @@ lint: tools lint-page
 	go vet ./...
 	$(LINT) run ./...
 	$(FLAKE8) --max-line-length 100 bench demos live volume
-	$(MYPY) --strict --ignore-missing-imports --cache-dir /dev/null bench/*.py volume/testdata/*.py demos/*/*.py live/python/cugl_live
+	$(MYPY) --strict --ignore-missing-imports --cache-dir /dev/null bench/*.py volume/testdata/*.py demos/*/*.py live/python/cugl_live live/python/cugl
 
 lint-page: $(PAGE_TOOLS)
-	.tools/page/node_modules/.bin/eslint --max-warnings 0 $(PAGE) eslint.config.mjs
+	.tools/page/node_modules/.bin/eslint --max-warnings 0 $(PAGE) live/python/cugl/widget.js eslint.config.mjs
 	.tools/page/node_modules/.bin/tsc -p $(PAGE)/jsconfig.json
 
 # Regenerates the committed PTX, which needs no GPU.
@@ -67,6 +68,11 @@ ptx: $(NVRTC) $(TOOLKIT)
 dist:
 	@scripts/setup build run formats dist
 	scripts/dist
+
+# dist/cugl-*.whl: the Python packages with the command.
+wheel:
+	@scripts/setup build run formats dist wheel
+	scripts/wheel
 
 # dist/gpu-bundle.tar.xz: tests, benchmarks and demos for a GPU host without Go.
 gpu-bundle:
@@ -95,6 +101,10 @@ $(TOOLKIT):
 # Debian has no JAX. Without it, the tests of publishing its arrays are skipped.
 $(JAX):
 	micromamba create -y -q -p "$(CURDIR)/.tools/jax" -c conda-forge jax 'jaxlib=*=cpu*'
+
+# For the test of cugl.show in a notebook.
+$(JUPYTER):
+	micromamba create -y -q -p "$(CURDIR)/.tools/jupyter" -c conda-forge jupyterlab anywidget numpy
 
 clean:
 	rm -rf bin dist cugl.png bench/test volume/test viewer/internal/remote/test

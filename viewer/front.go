@@ -3,14 +3,13 @@
 package viewer
 
 import (
-	"image"
-
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-cugl/cugl/scene"
 	"github.com/go-cugl/cugl/viewer/embedded"
 	"github.com/go-gl/mathgl/mgl64"
+	"image"
 )
 
 var (
@@ -153,8 +152,6 @@ type Framing = embedded.Framing
 //	    Overwrite bool
 //	    // Capture takes the place of an Output: each Run sets it to its last frame, in new pixels.
 //	    Capture *image.NRGBA
-//	    // Pixels is memory that a Capture may use in place of new pixels, to save time.
-//	    Pixels []byte
 //	    // Supersample averages K by K samples for each pixel of an Output or a
 //	    // Capture. It cannot go with a window or Serve.
 //	    Supersample int
@@ -359,6 +356,9 @@ func (v *Viewer) KeepInView() { (*embedded.Viewer)(v).KeepInView() }
 // Layer finds one by its name, or by its number from 0 among those that a view
 // state lists. A name may be in any letter case, and may leave out a file's extension.
 func (v *Viewer) Layer(name string) (scene.Layer, error) { return (*embedded.Viewer)(v).Layer(name) }
+
+// LendPixels offers memory that each [Options.Capture] may use in place of new pixels, which saves time on a card.
+func (v *Viewer) LendPixels(pixels []byte) { (*embedded.Viewer)(v).LendPixels(pixels) }
 
 // OnAdd is [Viewer.OnDrop] for a file that should join what is shown: one that is
 // dropped with Ctrl or Shift held, and all but the first of several.

@@ -7,8 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-cugl/cugl/internal/wire"
 	"golang.org/x/sys/unix"
+
+	"github.com/go-cugl/cugl/internal/wire"
 )
 
 // Publication is a name, or one of its pieces, and its newest frame.
