@@ -63,7 +63,8 @@ func borrow[H driver.Ptr | driver.Array](r *recycler, shape blockShape, allocate
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if i := slices.IndexFunc(r.idle, func(b block) bool { return b.blockShape == shape }); i >= 0 {
-		handle, r.idle = H(r.idle[i].handle), slices.Delete(r.idle, i, i+1)
+		handle = H(r.idle[i].handle)
+		r.idle = slices.Delete(r.idle, i, i+1)
 	} else if handle, err = allocate(); errors.Is(err, driver.ErrOutOfMemory) {
 		if err = r.release(anyBlock); err == nil {
 			handle, err = allocate()

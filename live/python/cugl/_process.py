@@ -71,6 +71,7 @@ class Process:
                 self._busy = True
                 reply = self._exchange({"do": do, "folder": os.getcwd(), **fields})
                 if "error" in reply:
+                    self._new_lines()  # they would pass for notices of the next call
                     raise _ERRORS.get(reply.get("kind", ""), Error)(reply["error"])
                 reply["content"] = self._shared(reply.get("bytes", 0))
                 return reply

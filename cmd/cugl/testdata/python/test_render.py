@@ -127,7 +127,9 @@ class Lifetime(unittest.TestCase):
 
     def test_ctrl_c_stops_a_long_picture(self):
         cugl.render(ball(), **SMALL)
-        threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+        interruption = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])
+        self.addCleanup(interruption.cancel)
+        interruption.start()
         self.assertRaises(KeyboardInterrupt, cugl.render, ball(), size=(2000, 2000), samples=65536)
         self.assertEqual(viewers(), [])
         assert_projects(cugl.render(noise(1), **TOP), noise(1))
