@@ -9,7 +9,7 @@ import threading
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import cugl_live
 from cugl_live import Button, Constant, Layer, Slider, Switch
@@ -18,6 +18,8 @@ from . import _data
 from ._flags import Flags, flags_of
 from ._picture import Picture
 from ._process import Ended, Process
+
+_Control = TypeVar("_Control", Button, Slider, Switch)
 
 _lock = threading.RLock()
 _views: dict[str, View] = {}  # by the name that show was given
@@ -35,6 +37,8 @@ class View:
         self._name = _data.new_name()
         self._remembered = {key: value for key, value in call.publishing.items()
                             if key in ("kind", "spacing")}
+        self._moment = {key: call.publishing.get(key, 0) for key in ("step", "time")}
+        self._steered = False
         self._updating = threading.RLock()
         self._process: Process | None = None  # None once this view has let it go
         self._widget: Any = None
@@ -66,11 +70,12 @@ class View:
                           for key, value in self._remembered.items()}
             cugl_live.publish(self._name, arrays, step=step, time=time, numbers=numbers,
                               stream=stream, **remembered)
-            self._arrays = arrays
+            self._arrays, self._moment = arrays, {"step": step, "time": time}
         process.warn()
 
     def _merged(self, data: Any) -> dict[str, Any]:
-        self._need_arrays()
+        if not self._arrays:
+            raise ValueError("a view of files alone has no updates or controls; they need arrays")
         arrays = dict(self._arrays)
         if data is not None and not isinstance(data, Mapping):
             if len(arrays) > 1:
@@ -87,10 +92,6 @@ class View:
             else:
                 arrays[name] = new
         return arrays
-
-    def _need_arrays(self) -> None:
-        if not self._arrays:
-            raise ValueError("only a view that show was given arrays for has updates and controls")
 
     def style(self, layer: str | int | None = None, /, **flags: Any) -> None:
         """Change how all layers look, or one, with the keywords of show.
@@ -128,18 +129,22 @@ class View:
     def slider(self, label: str, value: float, low: float, high: float, *,
                step: float = 0) -> Slider:
         """Add a number that the user sets. Reading its value waits for nothing."""
-        self._need_arrays()
-        return cugl_live.slider(self._name, label, value, low, high, step=step)
+        return self._announced(cugl_live.slider(self._name, label, value, low, high, step=step))
 
     def switch(self, label: str, on: bool = False) -> Switch:
         """Add a bool that the user sets."""
-        self._need_arrays()
-        return cugl_live.switch(self._name, label, on)
+        return self._announced(cugl_live.switch(self._name, label, on))
 
     def button(self, label: str) -> Button:
         """Add a button, whose pressed() is true once for each press."""
-        self._need_arrays()
-        return cugl_live.button(self._name, label)
+        return self._announced(cugl_live.button(self._name, label))
+
+    def _announced(self, control: _Control) -> _Control:
+        """A viewer listens for controls only once a frame has brought one."""
+        if not self._steered:
+            self.update(**self._moment)
+            self._steered = True
+        return control
 
     def wait(self, timeout: float | None = None) -> None:
         """Return once the view is closed, or after so many seconds. It keeps a script alive."""
