@@ -133,9 +133,6 @@ func TestNotebook(t *testing.T) {
 	devicetest.Check(t, os.WriteFile(filepath.Join(folder, "seen"), nil, 0o600))
 	seesGrey(191)
 	devicetest.Check(t, os.WriteFile(filepath.Join(folder, "seen again"), nil, 0o600))
-	if shot := os.Getenv("SHOT"); shot != "" {
-		devicetest.Check(t, os.WriteFile(shot, devicetest.Must(chromedp.Run(ctx, chromedp.CaptureScreenshot())), 0o600))
-	}
 	run(3)
 	b.until(frame + `.contentDocument.getElementById("banner").textContent.includes("closed") && document.querySelector(".jp-OutputArea img")?.naturalWidth === 40`)
 
