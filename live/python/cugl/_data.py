@@ -18,6 +18,10 @@ class Call(NamedTuple):
     files: list[tuple[str, str]]  # each layer's name, or "" for the file's, and its path
     flags: Flags
 
+    def request(self, name: str) -> dict[str, Any]:
+        """For the command, if the arrays are published under that name."""
+        return {"name": name if self.arrays else "", "files": self.files, "flags": self.flags}
+
 
 def _is_path(data: Any) -> bool:
     return isinstance(data, (str, os.PathLike))

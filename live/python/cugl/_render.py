@@ -28,8 +28,7 @@ class _Renderer:
             cugl_live.publish(self.name, call.arrays, **call.publishing)
         published = time.perf_counter()
         try:
-            picture = Picture(process.ask(
-                "render", name=self.name if call.arrays else "", files=call.files, flags=call.flags))
+            picture = Picture(process.ask("render", **call.request(self.name)))
         except Ended:
             self.close()
             if reused:  # it may have died long ago

@@ -252,7 +252,7 @@ def show(data: Any, *, name: str = "", **flags: Any) -> View:
 
 def _open(view: View, call: _data.Call, old: View | None) -> Process:
     kept = old._process if old and not old.closed and old._audience == view._audience else None
-    request = {"name": view._name if call.arrays else "", "files": call.files, "flags": call.flags}
+    request = call.request(view._name)
     process = kept or Process()
     try:
         if call.arrays:

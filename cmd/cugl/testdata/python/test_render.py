@@ -57,8 +57,9 @@ class Pictures(unittest.TestCase):
 
     def test_files_and_outputs_are_the_command_s(self):
         numpy.save("ball.npy", ball())
-        subprocess.run("cugl render ball.npy -o command.png --size 48x32 --colormap hot --clip y=50% "
-                       "--crop 2:,:,:12".split(), check=True, stderr=subprocess.DEVNULL)
+        subprocess.run("cugl render ball.npy -o command.png --size 48x32 --colormap hot "
+                       "--clip y=50% --crop 2:,:,:12".split(),
+                       check=True, stderr=subprocess.DEVNULL)
         flags = {**SMALL, "colormap": "hot", "clip": ["y=50%"],
                  "crop": numpy.s_[2:, :, :numpy.int64(12)]}
         of_array = cugl.render(ball(), **flags, o="array.png")

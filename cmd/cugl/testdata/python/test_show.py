@@ -42,8 +42,8 @@ class Views(unittest.TestCase):
     def test_an_update_keeps_the_other_layers_and_the_look(self):
         view = show({"T": cugl.Volume(noise(0), units="K"), "other": noise(1)}, **TOP)
         view.update({"T": noise(2)})
-        self.assertEqual([(layer["name"], layer.get("units", "")) for layer in view.state()["layers"]],
-                         [("T", "K"), ("other", "")])
+        units = {layer["name"]: layer.get("units", "") for layer in view.state()["layers"]}
+        self.assertEqual(units, {"T": "K", "other": ""})
         view.style("other", visible=False)
         assert_projects(view.capture(), noise(2))
         view.style("other", visible=True)
