@@ -36,7 +36,7 @@ func (v *Volume) Histogram(stream *cudamem.Stream) (h Histogram, err error) {
 }
 
 func (v *Volume) histogram(stream *cudamem.Stream) (h Histogram, err error) {
-	s, err := v.field.Overview().NewSurvey(stream, shownSurveyed, shownBins, v.style.Log)
+	s, err := v.field.NewSurvey(stream, shownSurveyed, shownBins, v.style.Log)
 	if err != nil {
 		return h, err
 	}

@@ -179,7 +179,7 @@ func (w twins) agreeOnSlices(what string, style Style) {
 			defer func() { ok(slice.Close()) }()
 		}
 	}
-	w.agree(what+" on slices", "outside", "along z")
+	w.agree(what+" on slices", "outside", "inside")
 }
 
 // addWall puts an opaque triangle through the volumes.

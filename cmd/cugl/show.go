@@ -36,6 +36,7 @@ type show struct {
 
 	recording *film.Film // that the viewer of a window or a page will write
 	saveState string
+<<<<<<< HEAD
 
 	keeper keeper   // nil if the viewer is the command's own
 	names  []string // of the files' layers, where the parent gives them
@@ -45,6 +46,9 @@ type show struct {
 type keeper interface {
 	open(viewer.Options) (*viewer.Viewer, error)
 	run(v *viewer.Viewer, update func(*viewer.Frame) error) error
+=======
+	memory    int
+>>>>>>> e6522ae (Page large files in the command, and sharpen them in the viewer)
 }
 
 func viewCommand() *cobra.Command {
@@ -118,6 +122,7 @@ ffmpeg into OUT.mp4, .webm or .mov.`,
 func (s *show) command(c *cobra.Command) *cobra.Command {
 	c.Flags().SortFlags = false
 	s.bindPicture(c.Flags())
+	parsedFlag(c.Flags(), "memory", "the most device memory for voxels, as a `SIZE` such as 512M or 8G; larger volumes are paged (default what is free)", into(&s.memory, parseBytes))
 	s.placed.bind(c.Flags())
 	c.RunE = func(_ *cobra.Command, files []string) error {
 		s.layer = s.placed.at(0).parse().layerFlags
@@ -241,7 +246,7 @@ func (s *show) simulate(v *viewer.Viewer) error {
 	if err != nil {
 		return err
 	}
-	stage, field := &stage{viewer: v, spare: s.spare, simulation: simulation.Close}, simulation.Volume()
+	stage, field := &stage{viewer: v, spare: s.spare, memory: s.memory, simulation: simulation.Close}, simulation.Volume()
 	field.SetName("coral")
 	// The coral is a ball, which leaves the corners of its box empty.
 	v.Camera().Fit(v.Scene().Bounds())
@@ -305,7 +310,7 @@ func (s *show) showFiles(paths []string) error {
 		return err
 	}
 	return s.withViewer(func(v *viewer.Viewer) error {
-		stage := &stage{viewer: v, spare: s.spare}
+		stage := &stage{viewer: v, spare: s.spare, memory: s.memory}
 		if s.film == nil {
 			stage.rate = seriesRate
 		}
@@ -336,6 +341,7 @@ func (s *show) showFiles(paths []string) error {
 
 // fill loads the files, and gives them the state and the flags.
 func (s *show) fill(stage *stage, sources []*source, saved []savedLayer) error {
+	stage.await(sources...)
 	for _, from := range sources {
 		from.followState(saved, len(stage.actors))
 		if _, err := stage.load(from); err != nil {

@@ -20,6 +20,9 @@ type stage struct {
 	spare      func(inputs []string) error // refuses files that an output would replace
 	simulation func() error                // closes it; nil if there is none
 
+	memory, spent int     // the most for voxels, or 0 for what is free; what the actors have of it
+	waiting       []input // the volumes that are about to be loaded
+
 	sources []*source
 	actors  []*actor
 	frame   int // of the timeline
@@ -60,19 +63,19 @@ func (s *stage) load(from *source) (added []*actor, err error) {
 
 func (s *stage) loadVolume(from *source, in input) (*actor, error) {
 	v, a := s.viewer, &actor{source: from, in: in}
-	load := v.Scene().LoadValues
-	if from.isLabelMap(in) {
-		load = v.Scene().LoadLabels
-	}
-	err := in.read(func() (err error) {
-		a.volume, err = load(v.Stream(), in.File)
+	labels := from.isLabelMap(in)
+	err := in.read(func() error {
+		memory, err := s.roomFor(in)
+		if err == nil {
+			a.volume, err = v.Scene().PageVolume(v.Stream(), in.File, scene.PageOptions{Memory: memory, Labels: labels, Values: !labels})
+		}
 		return err
 	})
 	if err != nil {
 		return nil, a.explain(err)
 	}
 	if k, size := a.volume.Reductions(), a.volume.Size(); a.volume.Reduction() > 1 {
-		fmt.Fprintf(os.Stderr, "cugl: %s is too large for the device: reduced by factors of %d, %d and %d, to %dx%dx%d\n", in.path, k[0], k[1], k[2], size.W, size.H, size.D)
+		fmt.Fprintf(os.Stderr, "cugl: %s is too large for the device, and cannot be paged until cugl convert has rewritten it: reduced by factors of %d, %d and %d, to %dx%dx%d\n", in.path, k[0], k[1], k[2], size.W, size.H, size.D)
 	}
 	a.Layer = a.volume
 	return a, nil
@@ -131,6 +134,7 @@ func (s *stage) name(added []*actor) error {
 // replace shows a dropped file alone, with no flags, since those were for others.
 func (s *stage) replace(path string) error {
 	sources, actors := s.sources, s.actors
+	s.spent = 0
 	added, err := s.openDropped(path, nil)
 	if err != nil {
 		return err
@@ -171,6 +175,7 @@ func (s *stage) openDropped(path string, others []*source) (added []*actor, err 
 		err = s.spare(from.paths())
 	}
 	if err == nil {
+		s.await(from)
 		added, err = s.load(from)
 	}
 	if err != nil {

@@ -36,6 +36,9 @@ func (v *Viewer) fitVisible() (err error) {
 		return nil
 	}
 	side := min(max(min(p.area.Dx(), p.area.Dy())/v.opts.Supersample/2, 64), 400)
+	if v.opts.watched() && v.hasPages() { // which would keep the first picture waiting
+		return nil
+	}
 	s := silhouettes{Viewer: v, outlines: &v.outlines, side: side, camera: p.camera}
 	var hull []mgl64.Vec3
 	if err = s.reserve(v.scene, side); err == nil {

@@ -62,12 +62,13 @@ type loop struct {
 	elapsed    float64
 	last, next time.Time // of updates; last is zero after a rest
 
-	shown    uint64    // the picture's revision that was last drawn
-	nextRest time.Time // when onPause is due
-	unseen   bool      // as of this turn
-	quit     bool
-	tracing  tracing
-	deferred []event.Event // that came while a picture took its samples
+	shown     uint64    // the picture's revision that was last drawn
+	nextRest  time.Time // when onPause is due
+	unseen    bool      // as of this turn
+	quit      bool
+	tracing   tracing
+	shortfall string        // that the user was last told of
+	deferred  []event.Event // that came while a picture took its samples
 }
 
 // Run draws frames until the user quits, Stop is called or [Options.Frames] are

@@ -71,12 +71,11 @@ func (v *Viewer) progressively(saved bool, draw func() error) error {
 	switch {
 	case v.scene.Lighting().Mode != scene.Traced:
 		*t = tracing{}
-		v.setCaption(&v.hud.progress, "")
-		return draw()
+		return v.sharpen(saved, draw)
 	case saved || v.opts.watched() && (t.slow < slowDraws || !running && !turning):
-		return v.takeSamples(draw)
+		return cmp.Or(v.takeSamples(draw), v.reportShortfall(saved))
 	}
-	err := v.plainly(draw)
+	err := v.plainly(func() error { return v.sharpen(false, draw) })
 	t.unfinished, t.due = v.opts.watched(), time.Now().Add(slowRest)
 	if running {
 		v.setCaption(&v.hud.progress, "Pause for traced light")

@@ -16,7 +16,7 @@ import (
 
 // The constants of partmix.cu and its headers.
 const (
-	MemberBytes = 664
+	MemberBytes = 672
 )
 
 // Affine is struct Affine.

@@ -95,13 +95,14 @@ static __device__ __noinline__ Brick find_apart(Pages pages, float3 p) { return 
 // Paged is the Where of a field. It remembers the last brick.
 struct Paged {
     Pages pages;
+    cudaTextureObject_t unfiltered;
     mutable Brick brick;
 
     // A block's texture starts at origin.
-    __device__ Paged(Pages pages, float3 origin)
-        : pages(pages), brick{splat(pages.directory ? infinity() : -infinity()), splat(infinity()), splat(1), origin * -1} {}
+    __device__ Paged(Pages pages, cudaTextureObject_t unfiltered, float3 origin)
+        : pages(pages), unfiltered(unfiltered), brick{splat(pages.directory ? infinity() : -infinity()), splat(infinity()), splat(1), origin * -1} {}
 
-    __device__ float3 operator()(float3 p) const {
+    __device__ float3 place(float3 p) const {
         if (!brick.holds(p) && pages.directory) {
             p = clamp3(p, splat(.5f), pages.directory->extent - splat(.5f));
             if (!brick.holds(p)) brick = find_apart(pages, p);
@@ -109,10 +110,13 @@ struct Paged {
         return brick(p);
     }
 
+    // For the unfiltered texture. From a voxel's centre, the shift rounds nothing into the next.
+    __device__ float3 operator()(float3 p) const { return place(floor3(p) + splat(.5f)); }
+
 #ifndef __CUDA_ARCH__
     __noinline__ // or every fetch has a copy of the filter, and the build takes minutes
 #endif
-    __device__ float read(cudaTextureObject_t texture, float3 p) const { return Dense{texture}.sample((*this)(p)); }
+    __device__ float read(cudaTextureObject_t texture, float3 p) const { return Dense{texture}.sample(place(texture == unfiltered ? floor3(p) + splat(.5f) : p)); }
 };
 
 // Bricked is Dense for pages. It reads a whole batch from the brick at its middle, so with
@@ -142,4 +146,4 @@ INLINE bool fetch_together(const Bricked &v, const Ray &ray, Batch<8> &b, const 
 #define PART_PARAMETERS                                                                                                \
     cudaTextureObject_t texture, cudaTextureObject_t unfiltered, Optional<const Directory *> directory,                \
         Optional<Entry *> entries, Optional<unsigned *> list, const Share share
-#define PAGED Paged({directory, entries, list}, share.origin)
+#define PAGED Paged({directory, entries, list}, unfiltered, share.origin)

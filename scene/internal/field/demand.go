@@ -118,10 +118,10 @@ func (p *Pages) need(brick int) bool {
 	return true
 }
 
-// collect waits for the list of bricks, and reports whether all of them fit in the pool.
-func (p *Pages) collect(stream *cudamem.Stream, withParents bool) (fit bool, err error) {
+// collect waits for the list of bricks, and gives how many times they would fill the pool.
+func (p *Pages) collect(stream *cudamem.Stream, withParents bool) (pools float64, err error) {
 	if err := cmp.Or(cudamem.Copy(stream, cudamem.Host(p.listed), cudamem.View[uint32](p.List)), p.wait(stream)); err != nil {
-		return false, err
+		return 0, err
 	}
 	p.missing = p.missing[:0]
 	for _, number := range p.listed[1:min(1+int(p.listed[0]), len(p.listed))] {
@@ -129,7 +129,8 @@ func (p *Pages) collect(stream *cudamem.Stream, withParents bool) (fit bool, err
 			brick = p.parent(brick)
 		}
 	}
-	return p.inUse+len(p.missing) <= p.order.Len() && int(p.listed[0]) < len(p.listed), nil
+	unlisted := max(int(p.listed[0])+1-len(p.listed), 0)
+	return float64(p.inUse+len(p.missing)+unlisted) / float64(max(p.order.Len(), 1)), nil
 }
 
 // End asks for the bricks that the frame's casts missed, and gives their share of all that were wanted.
@@ -183,15 +184,12 @@ func Settle(stream *cudamem.Stream, all []*Pages, exact bool, area image.Rectang
 		return cast(area)
 	}
 	for complete := false; !complete; {
-		fit, err := attempt(stream, all, area, cast)
+		pools, err := attempt(stream, all, area, cast)
 		if err != nil {
 			return err
-		} else if !fit && area.Dx()*area.Dy() > 1 {
-			first, second := halves(area)
-			if err := Settle(stream, all, true, first, cast, done); err != nil {
-				return err
-			}
-			return Settle(stream, all, true, second, cast, done)
+		} else if pools > 1 && area.Dx()*area.Dy() > 1 {
+			// Tiles share the bricks at their edges, so it takes more of them than pools.
+			return cutUp(area, 1.5*pools, func(tile image.Rectangle) error { return Settle(stream, all, true, tile, cast, done) })
 		}
 		complete = true
 		for _, p := range all {
@@ -212,31 +210,38 @@ func Settle(stream *cudamem.Stream, all []*Pages, exact bool, area image.Rectang
 	return done(area)
 }
 
-func attempt(stream *cudamem.Stream, all []*Pages, tile image.Rectangle, cast func(image.Rectangle) error) (fit bool, err error) {
+func attempt(stream *cudamem.Stream, all []*Pages, tile image.Rectangle, cast func(image.Rectangle) error) (pools float64, err error) {
 	for _, p := range all {
 		d := &p.directory[0]
 		p.cellsStale, d.Exact, d.Finest = p.cellsStale || d.Exact == 0, 1, 0
 		if err := p.restart(stream); err != nil {
-			return false, err
+			return 0, err
 		}
 	}
-	fit, err = true, cast(tile)
+	err = cast(tile)
 	for i := 0; i < len(all) && err == nil; i++ {
-		var own bool
+		var own float64
 		own, err = all[i].collect(stream, false)
-		fit = fit && own
+		pools = max(pools, own)
 	}
-	return fit, err
+	return pools, err
 }
 
-func halves(r image.Rectangle) (first, second image.Rectangle) {
-	first, second = r, r
-	if r.Dx() > r.Dy() {
-		first.Max.X = r.Min.X + r.Dx()/2
+// cutUp halves an area until it has at least so many tiles, or they are pixels.
+func cutUp(area image.Rectangle, tiles float64, use func(image.Rectangle) error) error {
+	first, second := area, area
+	switch {
+	case tiles <= 1 || area.Dx()*area.Dy() == 1:
+		return use(area)
+	case area.Dx() > area.Dy():
+		first.Max.X = area.Min.X + area.Dx()/2
 		second.Min.X = first.Max.X
-	} else {
-		first.Max.Y = r.Min.Y + r.Dy()/2
+	default:
+		first.Max.Y = area.Min.Y + area.Dy()/2
 		second.Min.Y = first.Max.Y
 	}
-	return first, second
+	if err := cutUp(first, tiles/2, use); err != nil {
+		return err
+	}
+	return cutUp(second, tiles/2, use)
 }
