@@ -18,6 +18,8 @@ type PageOptions struct {
 	Memory int
 	// Labels makes it a label map, and Values makes it numbers, whatever the file says.
 	Labels, Values bool
+	// Always pages a volume that would fit too, so that a pyramid shows before it has been read.
+	Always bool
 }
 
 // PageVolume is [Scene.LoadVolume] that loses no detail. A volume that is past the memory or
@@ -38,7 +40,7 @@ func (s *Scene) pageVolume(stream *cudamem.Stream, file *volume.File, opts PageO
 	}
 	h, device := file.Header(), s.stage.Device.Properties()
 	labels, most := opts.Labels || h.LabelMap && !opts.Values, min(cmp.Or(opts.Memory, memory), memory)
-	if factors, _ := reduction(&h, device.MaxArray3D, most/encodings[voxelFor(&h, labels)].Scalar.Size()); factors == [3]int{1, 1, 1} {
+	if factors, _ := reduction(&h, device.MaxArray3D, most/encodings[voxelFor(&h, labels)].Scalar.Size()); factors == [3]int{1, 1, 1} && !opts.Always {
 		if v, err := s.loadReduced(stream, file, labels, factors); !errors.Is(err, cudamem.ErrOutOfMemory) {
 			return v, err
 		}

@@ -36,7 +36,7 @@ type show struct {
 
 	recording *film.Film // that the viewer of a window or a page will write
 	saveState string
-<<<<<<< HEAD
+	memory    int
 
 	keeper keeper   // nil if the viewer is the command's own
 	names  []string // of the files' layers, where the parent gives them
@@ -46,9 +46,6 @@ type show struct {
 type keeper interface {
 	open(viewer.Options) (*viewer.Viewer, error)
 	run(v *viewer.Viewer, update func(*viewer.Frame) error) error
-=======
-	memory    int
->>>>>>> e6522ae (Page large files in the command, and sharpen them in the viewer)
 }
 
 func viewCommand() *cobra.Command {
