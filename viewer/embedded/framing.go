@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"cmp"
+	"encoding/binary"
 	"image"
 	"math"
 
@@ -107,6 +108,13 @@ func (s span) with(pixel int) span {
 	return span{min(s.first, pixel), max(s.end, pixel+1)}
 }
 
+func (s span) or(other span) span {
+	if s.end == 0 {
+		return other
+	}
+	return s
+}
+
 // carve gives the nearest and farthest place that may be filled behind each pixel of the front view.
 func (s *silhouettes) carve(middle mgl64.Vec3, radius float64) (points []mgl64.Vec3, err error) {
 	toEye := s.camera.ExactView().Mat3()
@@ -123,19 +131,26 @@ func (s *silhouettes) carve(middle mgl64.Vec3, radius float64) (points []mgl64.V
 			return nil, err
 		}
 	}
-	near, far := make([]chain, s.side), make([]chain, s.side) // by row
-	err = s.draw(middle, radius, right, up, func(x, y int) {
-		column, row := cmp.Or(depths[0][x], all), cmp.Or(depths[1][y], all) // a plane may be edge on
-		a, b := max(column.first, row.first), min(column.end, row.end)
-		near[y].add(image.Pt(x, max(a, b)), 1)
-		far[y].add(image.Pt(x, min(a, b)), -1)
-	})
 	place := func(pixel float64) float64 { return (2*pixel/float64(s.side) - 1) * radius }
-	for y := range s.side {
-		for _, p := range append(near[y], far[y]...) {
-			points = append(points, middle.Add(toEye.Transpose().Mul3x1(mgl64.Vec3{place(float64(p.X) + 0.5), place(float64(y) + 0.5), place(float64(p.Y))})))
+	var near, far chain // of one row
+	toWorld, last := toEye.Transpose(), 0
+	endRow := func() {
+		for _, p := range append(near, far...) {
+			points = append(points, middle.Add(toWorld.Mul3x1(mgl64.Vec3{place(float64(p.X) + 0.5), place(float64(last) + 0.5), place(float64(p.Y))})))
 		}
+		near, far = near[:0], far[:0]
 	}
+	err = s.draw(middle, radius, right, up, func(x, y int) {
+		if y != last {
+			endRow()
+			last = y
+		}
+		column, row := depths[0][x].or(all), depths[1][y].or(all) // a plane may be edge on
+		a, b := max(column.first, row.first), min(column.end, row.end)
+		near.add(image.Pt(x, max(a, b)), 1)
+		far.add(image.Pt(x, min(a, b)), -1)
+	})
+	endRow()
 	return points, err
 }
 
@@ -166,7 +181,7 @@ func (s *silhouettes) flatDepth(middle mgl64.Vec3, radius float64) (span, error)
 	return span{min(a, b), max(a, b) + 1}, err
 }
 
-// draw calls covered with each pixel that shows anything, counted along two directions.
+// draw calls covered with each pixel that shows anything, counted along two directions, row by row.
 func (s *silhouettes) draw(middle mgl64.Vec3, radius float64, right, up mgl64.Vec3, covered func(x, y int)) error {
 	const faintest = 6 // of 255
 	toEye := mgl64.Mat3FromRows(right, up, right.Cross(up)).Mat4().Mul4(mgl64.Translate3D(-middle[0], -middle[1], -middle[2]))
@@ -176,9 +191,11 @@ func (s *silhouettes) draw(middle mgl64.Vec3, radius float64, right, up mgl64.Ve
 		return err
 	}
 	img, err := s.target.ReadImage()
-	for i := 0; err == nil && i < s.side*s.side; i++ {
-		if c := img.Pix[4*i:]; max(c[0], c[1], c[2], c[3]) >= faintest {
-			covered(i%s.side, s.side-1-i/s.side)
+	for y := 0; err == nil && y < s.side; y++ {
+		for x, row := 0, img.Pix[(s.side-1-y)*img.Stride:][:img.Stride]; len(row) >= 4; x, row = x+1, row[4:] {
+			if binary.LittleEndian.Uint32(row) != 0 && max(row[0], row[1], row[2], row[3]) >= faintest {
+				covered(x, y)
+			}
 		}
 	}
 	return err

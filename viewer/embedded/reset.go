@@ -24,7 +24,7 @@ func (v *Viewer) Reset(opts Options) error {
 	if v.guest != nil || o.Window != v.opts.Window || o.Serve != v.opts.Serve || o.Samples != v.opts.Samples {
 		return badOptions(errors.New("a Reset cannot change Window, Serve or Samples, and is not for a program's own loop"))
 	}
-	err := errors.Join(o.checkRoom(), v.scene.SetLighting(scene.Lighting{}), v.surface.SetTitle(o.Title))
+	err := errors.Join(checkPictureRoom(o.Supersample*o.Width, o.Supersample*o.Height, 8), v.scene.SetLighting(scene.Lighting{}), v.surface.SetTitle(o.Title))
 	followsPage := o.Serve != "" && !next.sized
 	if s, is := v.surface.(*offScreen); is && err == nil && !followsPage {
 		err = s.framebuffer.Resize(o.Supersample*o.Width, o.Supersample*o.Height)

@@ -69,7 +69,7 @@ class Process:
                 raise Error("a signal handler cannot use a viewer while the program waits for it")
             try:
                 self._busy = True
-                reply = self._exchange({"do": do, "folder": os.getcwd(), **fields})
+                reply = self._exchange({"do": do, "folder": _working_folder(), **fields})
                 if "error" in reply:
                     self._new_lines()  # they would pass for notices of the next call
                     raise _ERRORS.get(reply.get("kind", ""), Error)(reply["error"])
@@ -80,7 +80,7 @@ class Process:
 
     def _exchange(self, request: dict[str, Any]) -> dict[str, Any]:
         self._serial += 1
-        packet = json.dumps({"id": self._serial, **request}).encode()
+        packet = json.dumps({"id": self._serial, **request}, ensure_ascii=False).encode()
         if len(packet) > _MAX_PACKET:
             raise ValueError(f"the keywords and paths take over {_MAX_PACKET >> 10} KiB")
         with suppress(OSError) if self._socket.fileno() < 0 else suppress(ConnectionError):
@@ -153,6 +153,13 @@ def _memory_file() -> BinaryIO:
     if fd < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return open(fd, "r+b", buffering=0)
+
+
+def _working_folder() -> str:
+    try:
+        return os.getcwdb().decode()
+    except (OSError, UnicodeError):  # it has been removed, or JSON cannot name it
+        return f"/proc/{os.getpid()}/cwd"
 
 
 def _environment() -> dict[str, str]:
