@@ -19,13 +19,20 @@ MYPY ?= $(firstword $(wildcard /usr/bin/mypy) mypy)
 
 # Tests that need NVRTC find the copy that 'make ptx' installed, if there is one.
 WITH_NVRTC := $(if $(wildcard $(NVRTC)),CUGL_NVRTC="$${CUGL_NVRTC:-$(CURDIR)/$(NVRTC)}")
+# Builds with the MPI of $MPICC, or of mpicc.
+WITH_MPI = -tags mpi -ldflags "$$(scripts/mpi-ldflags)"
 
-.PHONY: build run test bench lint lint-page ptx dist wheel gpu-bundle tools clean
+.PHONY: build mpi run test bench lint lint-page ptx dist wheel gpu-bundle tools clean
 
 # bin/cugl
 build:
 	@scripts/setup build
 	go build -o bin/cugl ./cmd/cugl
+
+# bin/cugl-mpi, for mpirun or srun.
+mpi:
+	@scripts/setup build mpi
+	flags=$$(scripts/mpi-ldflags) && go build -tags mpi -ldflags "$$flags" -o bin/cugl-mpi ./cmd/cugl
 
 # Opens the viewer, or writes cugl.png if there is no display.
 run: build
@@ -35,13 +42,14 @@ run: build
 
 # Ends with what was skipped, and why. On a card, packages take turns, because one test crashes a kernel on purpose.
 test: $(if $(shell command -v micromamba),$(JAX) $(JUPYTER) $(TOOLKIT))
-	@scripts/setup build run formats test $(if $(shell command -v apt-get),dist wheel)
+	@scripts/setup build run formats test mpi $(if $(shell command -v apt-get),dist wheel)
 	$(WITH_NVRTC) go run ./internal/testkit/testreport $(if $(wildcard /dev/nvidiactl),-p 1 )./...
+	go run ./internal/testkit/testreport $(WITH_MPI) -p 1 -run MPI ./internal/ranks/mpi ./cmd/cugl
 
 # One table of every benchmark. ARGS='-json FILE' saves it too, and ARGS=-h lists the other flags.
 bench:
-	@scripts/setup build run formats bench
-	go test -c -o bench/test ./bench
+	@scripts/setup build run formats bench mpi
+	go test -c $(WITH_MPI) -o bench/test ./bench
 	go test -c -o volume/test ./volume
 	go test -c -o viewer/internal/remote/test ./viewer/internal/remote
 	go build -o bin/cugl ./cmd/cugl

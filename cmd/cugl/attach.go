@@ -8,10 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/film"
 	"github.com/go-cugl/cugl/internal/picture"
-	"github.com/go-cugl/cugl/internal/subscribe"
 	"github.com/go-cugl/cugl/internal/wire"
 	"github.com/go-cugl/cugl/viewer"
 )
@@ -136,7 +134,7 @@ func (a *attaching) run(v *viewer.Viewer) error {
 	if err != nil {
 		return err
 	}
-	if f.pieces, err = subscribe.NewPieces(a.name, (*core.Stream)(v.Stream())); err != nil {
+	if err := f.followPieces(); err != nil {
 		return cmp.Or(err, f.close())
 	}
 	switch {

@@ -49,6 +49,20 @@ func newFeed(name string, v *viewer.Viewer, flags *pictureFlags, layer *layerFla
 	return f, early.apply(v)
 }
 
+func (f *feed) followPieces() (err error) {
+	var all pieces
+	if ranks == nil {
+		all, err = subscribe.NewPieces(f.name, (*core.Stream)(f.viewer.Stream()))
+	} else {
+		f.display.Spread, err = ranks.Follow(f.name, f.viewer.Stream())
+		all = f.display.Spread
+	}
+	if err == nil {
+		f.pieces = all
+	}
+	return err
+}
+
 func (f *feed) close() error { return cmp.Or(f.hangUp(), f.display.Close()) }
 
 // take shows the newest frame, if there is a new one.

@@ -10,10 +10,24 @@ import (
 
 var errProducerGone = errors.New(subscribe.Absent.String())
 
+// pieces is a [subscribe.Pieces], or those of all ranks.
+type pieces interface {
+	Next() ([]*subscribe.Frame, error)
+	Release() error
+	Listen() error
+	Wait()
+	Producer() (there bool, life int)
+	AppendMembers([]subscribe.Member) []subscribe.Member
+	Fault() error
+	Controls() []wire.Control
+	Set(name wire.Label, value float64) error
+	Close() error
+}
+
 // follower follows a name, whether it is published whole or in pieces. It is never both at once.
 type follower struct {
 	subscriber *subscribe.Subscriber
-	pieces     *subscribe.Pieces // nil if the name is always whole
+	pieces     pieces // nil if the name is always whole
 
 	whole          [1]*subscribe.Frame
 	newest, jumped uint64 // the pieces' last sequence number; how often it has passed one over

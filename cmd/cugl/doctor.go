@@ -11,6 +11,8 @@ import (
 	"github.com/go-cugl/cugl/cmd/cugl/internal/doctor"
 )
 
+const windowOnlyFlag = "window-only"
+
 func doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
@@ -21,8 +23,8 @@ func doctorCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	asJSON := command.Flags().Bool("json", false, "print JSON")
-	windowOnly := command.Flags().Bool("window-only", false, "")
-	command.Flags().Lookup("window-only").Hidden = true
+	windowOnly := command.Flags().Bool(windowOnlyFlag, false, "")
+	command.Flags().Lookup(windowOnlyFlag).Hidden = true
 	command.RunE = func(*cobra.Command, []string) error {
 		if *windowOnly {
 			return json.NewEncoder(os.Stdout).Encode(doctor.ProbeWindow())
@@ -31,7 +33,7 @@ func doctorCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		report := doctor.Gather(exec.Command(self, "doctor", "--window-only")).Report()
+		report := doctor.Gather(exec.Command(self, "doctor", "--"+windowOnlyFlag)).Report()
 		if err := printResult(report, *asJSON); err != nil || report.Route != doctor.NoRoute {
 			return err
 		}

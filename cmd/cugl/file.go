@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/go-cugl/cugl/cmd/cugl/internal/job"
 	"github.com/go-cugl/cugl/volume"
 )
 
@@ -45,6 +46,7 @@ type input struct {
 	path     string
 	frame    int
 	progress *progress
+	origin   *job.Origin
 }
 
 // open reads the header alone, and prints its notices.
@@ -86,8 +88,8 @@ func (f *fileFlags) openWith(path string, open func(volume.Options) ([]*volume.F
 	for _, notice := range files[0].Header().Notices() {
 		noticef(path, "%s", notice)
 	}
-	for _, file := range files {
-		all = append(all, input{File: file, path: path, progress: bar})
+	for i, file := range files {
+		all = append(all, input{File: file, path: path, progress: bar, origin: &job.Origin{Path: path, Options: f.options, Channel: i}})
 	}
 	return all, nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,7 +19,13 @@ const (
 	exitInterrupted = 130
 )
 
-func main() {
+// start is another in cugl-mpi.
+var start = run
+
+func main() { os.Exit(start()) }
+
+// run gives the exit status.
+func run() int {
 	started := false
 	root := &cobra.Command{
 		Use:   "cugl",
@@ -43,21 +50,25 @@ and CUGL_ROUTE=zero-copy|staged override the choice.`,
 		completeValues(command)
 	}
 	command, err := root.ExecuteC()
-	if err == nil {
-		return
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errInterrupted):
+		complain(err)
+		return exitInterrupted
+	case started && !errors.As(err, new(usageError)):
+		complain(err)
+		return exitFailure
 	}
+	fmt.Fprintf(os.Stderr, "cugl: %s (see %s --help)\n", asLine(err), command.CommandPath())
+	return exitUsage
+}
+
+func complain(err error) { fmt.Fprintln(os.Stderr, "cugl:", asLine(err)) }
+
+func asLine(err error) string {
 	lines := strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' })
-	message := strings.ReplaceAll(strings.Join(lines, "; "), "?;", "?")
-	if errors.Is(err, errInterrupted) {
-		fmt.Fprintln(os.Stderr, "cugl:", message)
-		os.Exit(exitInterrupted)
-	}
-	if started && !errors.As(err, new(usageError)) {
-		fmt.Fprintln(os.Stderr, "cugl:", message)
-		os.Exit(exitFailure)
-	}
-	fmt.Fprintf(os.Stderr, "cugl: %s (see %s --help)\n", message, command.CommandPath())
-	os.Exit(exitUsage)
+	return strings.ReplaceAll(strings.Join(slices.Compact(lines), "; "), "?;", "?")
 }
 
 // usageError is a mistake in the command line that parsing alone cannot find.

@@ -11,7 +11,15 @@ import (
 	"github.com/go-cugl/cugl/internal/testkit/maintest"
 )
 
-func TestMain(m *testing.M) { maintest.Main(m, main) }
+// asRank has a test binary with the tag mpi act as cugl-mpi, and not as cugl.
+const asRank = "CUGL_TEST_AS_RANK"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asRank) == "" {
+		start = run
+	}
+	maintest.Main(m, main)
+}
 
 var noDisplay = maintest.Env{"DISPLAY="}
 

@@ -193,6 +193,11 @@ func (s *show) checkLength(natural int) error {
 
 // withViewer saves the state after use, which must therefore leave its layers open.
 func (s *show) withViewer(use func(*viewer.Viewer) error) error {
+	if ranks != nil {
+		if err := ranks.TakeCard(); err != nil {
+			return err
+		}
+	}
 	options := s.viewer
 	options.Width, options.Height = s.picture.width, s.picture.height
 	if s.film != nil {

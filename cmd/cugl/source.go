@@ -139,6 +139,9 @@ func (s *source) paths() []string {
 
 func (s *source) close() {
 	for _, in := range s.channels {
+		if ranks != nil {
+			ranks.Forget(in.File)
+		}
 		_ = in.Close() // it was only read
 	}
 }

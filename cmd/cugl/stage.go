@@ -48,9 +48,13 @@ func (s *stage) load(from *source) (added []*actor, err error) {
 			added = append(added, &actor{Layer: layer, source: from})
 		}
 	}
+	load := s.loadVolume
+	if ranks != nil {
+		load = s.loadSplit
+	}
 	for i := 0; i < len(from.channels) && err == nil; i++ {
 		var a *actor
-		if a, err = s.loadVolume(from, from.channels[i]); err == nil {
+		if a, err = load(from, from.channels[i]); err == nil {
 			added = append(added, a)
 		}
 	}

@@ -197,3 +197,17 @@ func Rest[T any](m Message, into []T) []T {
 	m.Read(Slice(into))
 	return into
 }
+
+// AppendList adds a slice to a message, with its length.
+func AppendList[T any](message []byte, list []T) []byte {
+	return append(binary.LittleEndian.AppendUint64(message, uint64(len(list))), Slice(list)...)
+}
+
+// ReadList appends what [AppendList] put at the front of a message.
+func ReadList[T any](m *Message, to []T) []T {
+	var count int
+	m.Read(Value(&count))
+	to = Resized(to, len(to)+count)
+	m.Read(Slice(to[len(to)-count:]))
+	return to
+}

@@ -1,6 +1,7 @@
 package subscribe
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -32,9 +33,12 @@ func (p *Pieces) AppendMembers(all []Member) []Member {
 
 // Fault says, as of the last Next, why frames do not come or do not make up the whole. It names a
 // piece that is dead, stopped or far behind, pieces that overlap or disagree, or a gap.
-// With Agree it knows only this viewer's pieces; see [Misfit].
 func (p *Pieces) Fault() error {
-	pieces := make([]wire.Piece, 0, 64)
+	return cmp.Or(p.Ailment(), p.Flaw(p.AppendMembers(make([]Member, 0, 64))))
+}
+
+// Ailment is the part of Fault that names one of this viewer's pieces.
+func (p *Pieces) Ailment() error {
 	for _, m := range p.members {
 		switch presence, _ := m.Producer(); {
 		case m.declined, presence == Absent && (!m.accepted || len(m.pending) > 0 || m.current.slot != nil):
@@ -43,8 +47,16 @@ func (p *Pieces) Fault() error {
 		case !m.behind.IsZero() && time.Since(m.behind) > stall:
 			return fmt.Errorf("%s is stalled or behind: it has not reached step %d", m.name(), p.tally.high.Step)
 		}
-		if m.accepted && m.piece != (wire.Piece{}) {
-			pieces = append(pieces, m.piece)
+	}
+	return nil
+}
+
+// Flaw is the rest of Fault, and takes the members of all viewers that agree.
+func (p *Pieces) Flaw(members []Member) error {
+	pieces := make([]wire.Piece, 0, 64)
+	for _, m := range members {
+		if m.Piece != (wire.Piece{}) {
+			pieces = append(pieces, m.Piece)
 		}
 	}
 	if err := Misfit(pieces); err != nil {
@@ -101,7 +113,7 @@ func (p *Pieces) firstMissing(pieces []wire.Piece) string {
 	for present[index] {
 		index++
 	}
-	if p.Agree != nil || len(pieces) < p.tally.pieces {
+	if len(pieces) < p.tally.pieces {
 		return ""
 	}
 	return fmt.Sprintf(": piece %d is missing", index)
@@ -109,7 +121,7 @@ func (p *Pieces) firstMissing(pieces []wire.Piece) string {
 
 // firstGap looks at the first cell, and at the one past each block along each axis.
 func (p *Pieces) firstGap(pieces []wire.Piece) string {
-	if p.Agree != nil || len(pieces) < p.tally.pieces {
+	if len(pieces) < p.tally.pieces {
 		return ""
 	}
 	cells := [][3]int{{}}

@@ -112,6 +112,15 @@ func (p *Pieces) Listen() error {
 	return err
 }
 
+// Reconsider has Accept asked again at once about the pieces that it has turned down.
+func (p *Pieces) Reconsider() {
+	for _, m := range p.members {
+		if m.declined {
+			m.dialled = time.Time{}
+		}
+	}
+}
+
 func (p *Pieces) scan() error {
 	if time.Since(p.scanned) < redial || p.tally.complete() && time.Since(p.scanned) < recheck {
 		return nil

@@ -88,6 +88,9 @@ func AppendControls(message []byte, controls []Control) []byte {
 
 func markExtended(message []byte) { binary.LittleEndian.PutUint32(message[len(Magic):], Version) }
 
+// Decode reads and checks what [Message.Encode] wrote.
+func (in *Inbox) Decode(b []byte) error { return in.decode(b, false) }
+
 func (in *Inbox) decode(b []byte, cut bool) error {
 	m := &in.Message
 	copy(bytesOf(m)[:headerBytes], b)

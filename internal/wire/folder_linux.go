@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/crc64"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,6 +60,18 @@ func OpenFolder() (Folder, error) {
 
 func (f Folder) Close() error   { return f.file.Close() }
 func (f Folder) String() string { return f.file.Name() }
+
+// Identity is the same for processes that can reach the same publishers: on one machine, through one folder.
+func (f Folder) Identity() (uint64, error) {
+	var info unix.Stat_t
+	failure := unix.Fstat(int(f.file.Fd()), &info)
+	boot, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	if err != nil {
+		host, _ := os.Hostname()
+		boot = []byte(host)
+	}
+	return crc64.Checksum(fmt.Append(boot, info.Dev, info.Ino), crc64.MakeTable(crc64.ECMA)), failure
+}
 
 // path leads into the very folder that was checked, and is short enough for a socket.
 func (f Folder) path(file string) string {

@@ -238,6 +238,15 @@ func (a *Array) check(size int) error {
 	return nil
 }
 
+// Start is the first byte that a checked array with elements has in its slot.
+func (a *Array) Start() int {
+	start := a.Offset
+	for axis, n := range a.Shape[:a.Rank] {
+		start += min((n-1)*a.Strides[axis], 0)
+	}
+	return start
+}
+
 // End is the byte after the last that a checked array has in its slot, or 0 if it is empty.
 func (a *Array) End() int {
 	end := a.Offset + a.Type.Size()

@@ -24,6 +24,7 @@ import (
 const (
 	marker   = "CUGL_TEST_AS_MAIN"
 	ulimit   = "CUGL_TEST_ULIMIT="
+	under    = "CUGL_TEST_UNDER="
 	patience = 3 * time.Minute
 )
 
@@ -60,6 +61,9 @@ func (e Env) With(settings ...string) Env { return append(e[:len(e):len(e)], set
 func (e Env) Limited(flag string, mebibytes int) Env {
 	return e.With(fmt.Sprint(ulimit, flag, " ", mebibytes<<10))
 }
+
+// Under has a launcher such as mpirun start the program.
+func (e Env) Under(words ...string) Env { return e.With(under + strings.Join(words, "\n")) }
 
 // Result is what a program left when it ended.
 type Result struct {
@@ -113,6 +117,8 @@ func (e Env) process(t testing.TB, echo io.Writer, args []string) (process *os.P
 	for _, setting := range e {
 		if limit, is := strings.CutPrefix(setting, ulimit); is {
 			words = append([]string{"sh", "-c", "ulimit " + limit + ` && exec "$@"`, "sh"}, words...)
+		} else if launcher, is := strings.CutPrefix(setting, under); is {
+			words = append(strings.Split(launcher, "\n"), words...)
 		}
 	}
 	command := exec.CommandContext(ctx, words[0], words[1:]...)

@@ -48,6 +48,7 @@ type array struct {
 type shape struct {
 	kind   wire.Kind
 	labels bool
+	split  bool // its pieces stay on their ranks
 	size   [3]int
 	voxel  scene.Voxel
 	model  mgl64.Mat4
@@ -98,6 +99,8 @@ func (a *array) clear() error {
 func (a *array) replace(sc *scene.Scene, s *shape, count int) (err error) {
 	var made layer
 	switch {
+	case isVolume(s.kind) && s.split: // its pieces give it its size
+		made, err = sc.AddVolume(scene.VolumeOptions{Size: cudamem.Size{W: 1, H: 1, D: 1}, Labels: s.labels})
 	case isVolume(s.kind):
 		made, err = sc.AddVolume(scene.VolumeOptions{Size: s.cells(), Voxel: s.voxel, Labels: s.labels})
 	case s.kind == wire.Image:
@@ -137,7 +140,7 @@ func (a *array) place(s *shape) error {
 func (a *array) reshape(s *shape) (err error) {
 	resized := a.empty || s.size != a.size
 	volume, isVolume := a.layer.(*scene.Volume)
-	if isVolume && (resized || s.voxel != a.voxel) {
+	if isVolume && !s.split && (resized || s.voxel != a.voxel || a.split) {
 		err = volume.Resize(s.cells(), s.voxel)
 	} else if image, is := a.layer.(*scene.Image); is && resized {
 		err = image.Resize(s.cells())

@@ -3,7 +3,6 @@
 package attach
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -25,6 +24,8 @@ type Display struct {
 	// volume until a frame has one that does. If false, it shows label maps as numbers.
 	Labels      *bool
 	hadIntegers bool
+	// Spread, if set, shows the frames that it has given.
+	Spread *Spread
 
 	viewer *viewer.Viewer
 	reader reader
@@ -56,9 +57,7 @@ type step struct {
 // set puts the frames in an order that does not depend on which piece started first.
 func (s *step) set(frames []*subscribe.Frame) {
 	s.frames, s.messages = append(s.frames[:0], frames...), s.messages[:0]
-	slices.SortFunc(s.frames, func(a, b *subscribe.Frame) int {
-		return cmp.Or(cmp.Compare(a.Piece.Index, b.Piece.Index), slices.Compare(a.Piece.Offset[:], b.Piece.Offset[:]))
-	})
+	slices.SortFunc(s.frames, func(a, b *subscribe.Frame) int { return comparePieces(&a.Piece, &b.Piece) })
 	for _, f := range s.frames {
 		s.messages = append(s.messages, &f.Message)
 	}
@@ -86,6 +85,8 @@ func (d *Display) Show(frames ...*subscribe.Frame) (Change, error) {
 	d.step.set(frames)
 	if err := d.plan.Read(d.step.messages); err != nil {
 		return Change{}, err
+	} else if d.Spread != nil && d.Spread.adopt(d.step.frames) {
+		return d.showPlan(d.Spread)
 	}
 	return d.showPlan(&d.step)
 }
@@ -165,6 +166,12 @@ func (d *Display) isLabelMap(l *Layer) bool {
 
 func (d *Display) show(a *array, from Memory, l *Layer, c *Change) (err error) {
 	s := shapeOf(l, d.isLabelMap(l))
+	if spread, is := from.(*Spread); is {
+		s.split = stays(a, l)
+		if err := spread.admit(l, s.split); err != nil {
+			return err
+		}
+	}
 	same := s == a.shape && a.holds(from, l)
 	if a.layer == nil || a.kind != s.kind || a.labels != s.labels {
 		err, c.Resized = a.replace(d.viewer.Scene(), &s, l.count(l.Kind)), true
@@ -173,9 +180,7 @@ func (d *Display) show(a *array, from Memory, l *Layer, c *Change) (err error) {
 		err = a.reshape(&s)
 	}
 	if err == nil && !same {
-		if err = d.refit(a, from, l, c); err == nil {
-			err = d.reader.fill(a, from, l)
-		}
+		err = d.load(a, from, l, c)
 	}
 	if err != nil {
 		return err
@@ -186,6 +191,35 @@ func (d *Display) show(a *array, from Memory, l *Layer, c *Change) (err error) {
 	// A camera that was fitted while the array was missing has no room for it.
 	a.shownIn, c.Resized = d.frames, c.Resized || a.shownIn < d.changedIn
 	return nil
+}
+
+// load fills a layer that has the plan's shape.
+func (d *Display) load(a *array, from Memory, l *Layer, c *Change) (err error) {
+	if spread, is := from.(*Spread); a.split {
+		err = spread.announce(l)
+	} else if is {
+		err = spread.bring()
+	}
+	if err == nil {
+		err = d.refit(a, from, l, c)
+	}
+	if err == nil && a.split {
+		err = d.Spread.fill(a, l)
+	} else if err == nil {
+		err = d.reader.fill(a, from, l)
+	}
+	a.held = a.held[:0]
+	for i := 0; i < len(l.Parts) && err == nil; i++ {
+		a.held = append(a.held, sourceOf(from, &l.Parts[i]))
+	}
+	return err
+}
+
+func (d *Display) extents(a *array, from Memory, l *Layer) (extents, error) {
+	if a.split {
+		return d.Spread.extents()
+	}
+	return d.reader.extents(from, l)
 }
 
 // refit has a layer fitted to its next data, if that is due.
@@ -200,7 +234,7 @@ func (d *Display) refit(a *array, from Memory, l *Layer, c *Change) error {
 	if l.Kind == wire.Points || l.Kind == wire.Glyphs {
 		loose = l.count(l.Kind)
 	}
-	ends, err := d.reader.extents(from, l)
+	ends, err := d.extents(a, from, l)
 	if now := ends.fit(loose); err == nil && now.outgrew(&a.fitted) {
 		a.fitted, c.Moved = now, c.Moved || !isGrid(l.Kind)
 		a.layer.Refit()

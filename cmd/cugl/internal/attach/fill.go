@@ -75,10 +75,6 @@ func (r *reader) fill(a *array, from Memory, l *Layer) (err error) {
 			err = r.fillLines(layer, from, l)
 		}
 	}
-	a.held = a.held[:0]
-	for i := 0; i < len(l.Parts) && err == nil; i++ {
-		a.held = append(a.held, sourceOf(from, &l.Parts[i]))
-	}
 	return err
 }
 

@@ -39,6 +39,7 @@ type Layer struct {
 	Parts []Part
 
 	stated *wire.Array // the main array that gives its name and its look
+	among  *Layer      // of which this has one rank's parts, if any; all ranks then gather theirs alike
 }
 
 // Part is one array of one piece.

@@ -1,6 +1,7 @@
 package attach
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/go-cugl/cugl/cudamem"
@@ -173,12 +174,12 @@ func (r *reader) joined(from Memory, l *Layer, kind wire.Kind) cudamem.Memory {
 	switch {
 	case count == 0:
 		return nil
-	case first.count() == count && (!isGrid(kind) || first.size() == l.Size):
+	case first.count() == count && l.among == nil && (!isGrid(kind) || first.size() == l.Size):
 		return r.lend(kind, r.dense(slotOf(from, first), &first.Form))
 	case isGrid(kind):
 		count = product(l.Size)
 	}
-	out := r.reserve(r.room(kind), l.widest(kind), count)
+	out := r.reserve(r.room(kind), cmp.Or(l.among, l).widest(kind), count)
 	err := out.Err()
 	for i, at := 0, 0; i < len(l.Parts) && err == nil; i++ {
 		switch p := &l.Parts[i]; {
