@@ -55,11 +55,13 @@ func half(t *testing.T, side int, wait bool) (*live.Publisher, func(step int) er
 	}
 }
 
-func TestAttachRecordsOneStepFromEveryPiece(t *testing.T) {
+func TestAttachRecordsOneStepFromEveryPiece(t *testing.T) { recordsOneStepFromEveryPiece(t, noDisplay) }
+
+func recordsOneStepFromEveryPiece(t *testing.T, env maintest.Env) {
 	for _, wait := range []bool{true, false} {
 		livetest.PrivateFolder(t)
 		folder, ended := t.TempDir(), make(chan struct{})
-		recorded := noDisplay.Start(t, "attach", "sim", "--record", filepath.Join(folder, "%d.png"), "--size", "40x40", "--nearest", "--no-overlay", "--frames", "12")
+		recorded := env.Start(t, "attach", "sim", "--record", filepath.Join(folder, "%d.png"), "--size", "40x40", "--nearest", "--no-overlay", "--frames", "12")
 		// One rank is always ahead, as an exchange of ghost cells allows.
 		var ranks sync.WaitGroup
 		ahead := make(chan struct{}, 2)
@@ -100,8 +102,10 @@ func TestAttachRecordsOneStepFromEveryPiece(t *testing.T) {
 	}
 }
 
-func TestAttachOutlivesAPiece(t *testing.T) {
-	page := attachPage(t)
+func TestAttachOutlivesAPiece(t *testing.T) { outlivesAPiece(t, noDisplay) }
+
+func outlivesAPiece(t *testing.T, env maintest.Env) {
+	page := attachPageWith(t, env)
 	expect := func(status string, step int) {
 		t.Helper()
 		page.status(false, func(got string) bool {
@@ -128,7 +132,9 @@ func TestAttachOutlivesAPiece(t *testing.T) {
 	expect("sim, step 2", 2)
 }
 
-func TestAttachNamesPiecesThatDoNotFit(t *testing.T) {
+func TestAttachNamesPiecesThatDoNotFit(t *testing.T) { namesPiecesThatDoNotFit(t, noDisplay) }
+
+func namesPiecesThatDoNotFit(t *testing.T, env maintest.Env) {
 	for want, second := range map[string]live.Block{
 		"overlap":                         {Offset: cudamem.Point{X: 1}, Whole: cudamem.Size{W: 4, H: 2}},
 		"the whole is (1, 2, ":            {Offset: cudamem.Point{X: 2}, Whole: cudamem.Size{W: 9, H: 2}},
@@ -140,7 +146,7 @@ func TestAttachNamesPiecesThatDoNotFit(t *testing.T) {
 				devicetest.Check(t, publisher(t, "sim", live.Options{Block: b}).Publish(nil, box(2, 2, 0, 1.0, 2, 3, 4)))
 			}
 		}
-		if r := noDisplay.Run(t, "attach", "sim", "-o", filepath.Join(t.TempDir(), "out.png"), "--timeout", "1500ms"); r.Exit != 1 || !strings.Contains(r.Stderr, want) {
+		if r := env.Run(t, "attach", "sim", "-o", filepath.Join(t.TempDir(), "out.png"), "--timeout", "1500ms"); r.Exit != 1 || !strings.Contains(r.Stderr, want) {
 			t.Errorf("got %+v, want %q", r, want)
 		}
 	}

@@ -54,9 +54,11 @@ type attachedPage struct {
 	t *testing.T
 }
 
-func attachPage(t *testing.T) attachedPage {
+func attachPage(t *testing.T) attachedPage { return attachPageWith(t, noDisplay) }
+
+func attachPageWith(t *testing.T, env maintest.Env) attachedPage {
 	livetest.PrivateFolder(t)
-	url, _ := noDisplay.Serve(t, "attach", "sim", "--serve", ":0", "--size", "40x40", "--no-overlay", "--nearest")
+	url, _ := env.Serve(t, "attach", "sim", "--serve", ":0", "--size", "40x40", "--no-overlay", "--nearest")
 	page := attachedPage{devicetest.Must(remotetest.Dial(url)), t}
 	t.Cleanup(page.Close)
 	return page

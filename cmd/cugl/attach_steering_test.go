@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-cugl/cugl/internal/testkit/devicetest"
 	"github.com/go-cugl/cugl/internal/testkit/livetest"
+	"github.com/go-cugl/cugl/internal/testkit/maintest"
 	"github.com/go-cugl/cugl/internal/testkit/remotetest"
 	"github.com/go-cugl/cugl/live"
 )
@@ -18,9 +19,11 @@ func (p attachedPage) shows(topic, text string) {
 	devicetest.Must(p.Topic(topic, func(got remotetest.Topic) bool { return strings.Contains(string(got.Value), text) }))
 }
 
-func TestAttachSteersEveryPiece(t *testing.T) {
+func TestAttachSteersEveryPiece(t *testing.T) { steersEveryPiece(t, noDisplay) }
+
+func steersEveryPiece(t *testing.T, env maintest.Env) {
 	for _, count := range []int{1, 2} {
-		page := attachPage(t)
+		page := attachPageWith(t, env)
 		var reached []func() bool
 		var publishers []*live.Publisher
 		for i := range count {

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -122,6 +123,9 @@ func (e Env) process(t testing.TB, echo io.Writer, args []string) (process *os.P
 		}
 	}
 	command := exec.CommandContext(ctx, words[0], words[1:]...)
+	if len(words) > 1+len(args) { // a launcher that is killed leaves what it has started
+		command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(syscall.SIGTERM) }, 5*time.Second
+	}
 	command.Env = append(os.Environ(), e.With(marker+"=1")...)
 	var stdout, stderr strings.Builder
 	command.Stdout, command.Stderr = io.MultiWriter(&stdout, echo), &stderr
