@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/go-cugl/cugl/cmd/cugl/internal/job"
+	"github.com/go-cugl/cugl/cmd/cugl/internal/cluster"
 	"github.com/go-cugl/cugl/volume"
 )
 
@@ -46,7 +46,7 @@ type input struct {
 	path     string
 	frame    int
 	progress *progress
-	origin   *job.Origin
+	origin   *cluster.Origin
 }
 
 // open reads the header alone, and prints its notices.
@@ -89,7 +89,7 @@ func (f *fileFlags) openWith(path string, open func(volume.Options) ([]*volume.F
 		noticef(path, "%s", notice)
 	}
 	for i, file := range files {
-		all = append(all, input{File: file, path: path, progress: bar, origin: &job.Origin{Path: path, Options: f.options, Channel: i}})
+		all = append(all, input{File: file, path: path, progress: bar, origin: &cluster.Origin{Path: path, Options: f.options, Channel: i}})
 	}
 	return all, nil
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-cugl/cugl/cmd/cugl/internal/job"
+	"github.com/go-cugl/cugl/cmd/cugl/internal/cluster"
 	"github.com/go-cugl/cugl/internal/interrupt"
 	"github.com/go-cugl/cugl/internal/ranks/mpi"
 )
@@ -36,7 +36,7 @@ func runAsRank() int {
 		defer world.Leave()
 		return run()
 	}
-	ranks = job.New(world, world.LocalRank())
+	ranks = cluster.New(world, world.LocalRank())
 	status := run()
 	if err := ranks.Dismiss(); err != nil {
 		if status == 0 {
@@ -54,7 +54,7 @@ func serve(world *mpi.World) int {
 		complain(fmt.Errorf("rank %d: %w", world.Rank(), errInterrupted))
 		os.Exit(exitInterrupted)
 	})
-	if err := job.New(world, world.LocalRank()).Serve(); err != nil {
+	if err := cluster.New(world, world.LocalRank()).Serve(); err != nil {
 		world.Complain(err)
 		complain(fmt.Errorf("rank %d: %w", world.Rank(), err))
 		world.Abort(exitFailure)

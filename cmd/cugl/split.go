@@ -1,9 +1,9 @@
 package main
 
-import "github.com/go-cugl/cugl/cmd/cugl/internal/job"
+import "github.com/go-cugl/cugl/cmd/cugl/internal/cluster"
 
 // ranks is nil unless this is the first of several processes of cugl-mpi.
-var ranks *job.Job
+var ranks *cluster.Job
 
 // loadSplit is loadVolume for a job, each of whose ranks reads a share.
 func (s *stage) loadSplit(from *source, in input) (*actor, error) {

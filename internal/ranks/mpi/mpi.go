@@ -1,7 +1,7 @@
 //go:build mpi
 
 // Package mpi is a [ranks.Group] on the site's MPI. A program that imports it is linked with
-// the flags that scripts/mpi-ldflags prints, and uses it only from its main goroutine.
+// the flags that scripts/mpi-ldflags prints.
 package mpi
 
 /*
@@ -24,8 +24,6 @@ const announceSpin, callSpin = 200e-6, 5e-3
 // patience is how long the first rank may take to finish its outputs after another has failed.
 const patience = 20 * time.Second
 
-func init() { runtime.LockOSThread() }
-
 // World is all the processes that mpirun or srun has started.
 type World struct {
 	rank, size, local C.int
@@ -33,8 +31,9 @@ type World struct {
 	own               [1]int
 }
 
-// Join is for once in a process.
+// Join is for once in a process. It locks the goroutine to its thread, and no other may use the world.
 func Join() (*World, error) {
+	runtime.LockOSThread()
 	w := new(World)
 	return w, w.note(C.cugl_mpi_join(&w.rank, &w.size, &w.local))
 }

@@ -1,6 +1,6 @@
-// Package job makes one cugl of the processes that mpirun starts. The first runs the
+// Package cluster makes one cugl of the processes that mpirun starts. The first runs the
 // command, and the others draw their shares of its volumes and dots when it says so.
-package job
+package cluster
 
 import (
 	"fmt"

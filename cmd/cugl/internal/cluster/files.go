@@ -1,4 +1,4 @@
-package job
+package cluster
 
 import (
 	"encoding/json"
