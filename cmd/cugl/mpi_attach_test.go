@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -85,9 +84,10 @@ func TestMPIAttachDrawsWhatOneProcessDoes(t *testing.T) {
 	publishPinwheel(t, "labels", func(_ int, b [2][3]int) []live.Array {
 		return []live.Array{{Name: "a", Kind: live.Labels, Data: block(b, func(v byte) uint16 { return uint16(max(v, 160)/20 - 8) })}}
 	})
-	publishPinwheel(t, "dots", func(i int, b [2][3]int) []live.Array {
-		return []live.Array{{Name: "a", Kind: live.Points, Data: scatter(i, i*attach.ManyPoints/20, b)}}
-	})
+	for i, b := range pinwheel {
+		dots := live.Array{Name: "a", Kind: live.Points, Data: scatter(i, i*attach.ManyPoints/20, b)}
+		devicetest.Check(t, publisher(t, "dots", live.Options{Piece: i, Pieces: len(pinwheel)}).PublishFrame(nil, live.Frame{Arrays: []live.Array{dots}}))
+	}
 	for args, counts := range map[string][]int{"bytes": {3, 8}, "bytes --iso 150 --zoom 9": {2}, "mixed": {3}, "labels": {5}, "dots": {3}} {
 		args := words("attach --size 64x48", args)
 		want := noDisplay.Picture(t, args...)
@@ -144,10 +144,9 @@ func TestMPIAttachToTheDemo(t *testing.T) {
 				livetest.Python(t, library)
 			}
 			livetest.PrivateFolder(t)
-			solver := exec.CommandContext(t.Context(), mpitest.Launcher(t), append(append([]string{"-n", fmt.Sprint(c.ranks)}, livetest.Python(t, "mpi4py")...),
+			solver := mpitest.Command(t, c.ranks, append(livetest.Python(t, "mpi4py"),
 				"-c", heldSolver, filepath.Dir(livetest.Source("demos/attach/scroll.py")), library, fmt.Sprint(c.side))...)
-			solver.Env, solver.Stderr = append(os.Environ(), mpitest.Permissions...), os.Stderr
-			solver.Cancel = func() error { return solver.Process.Signal(syscall.SIGTERM) }
+			solver.Stderr = os.Stderr
 			lines := bufio.NewScanner(devicetest.Must(solver.StdoutPipe()))
 			devicetest.Check(t, solver.Start())
 			t.Cleanup(func() { _ = solver.Wait() })

@@ -90,7 +90,8 @@ func TestMPIRendersEveryKindOfFile(t *testing.T) {
 		return string(along(2*9*10*11, func(i int) byte { return wave(i%11, i/11%10, i/110, phase) }))
 	}
 	for name, content := range map[string]string{
-		".zattrs":   `{"multiscales":[{"axes":[{"name":"c","type":"channel"},{"name":"z"},{"name":"y"},{"name":"x"}],"datasets":[{"path":"0"},{"path":"1"}]}]}`,
+		".zattrs": `{"multiscales":[{"axes":[{"name":"c","type":"channel"},{"name":"z"},{"name":"y"},{"name":"x"}],"datasets":[{"path":"0"},
+{"path":"1","coordinateTransformations":[{"type":"scale","scale":[1,2,2,2]}]}]}]}`,
 		"0/.zarray": `{"zarr_format":2,"shape":[2,18,20,22],"chunks":[2,9,10,11],"dtype":"|u1","order":"C"}`, "0/0.0.0.0": chunk(0),
 		"1/.zarray": `{"zarr_format":2,"shape":[2,9,10,11],"chunks":[2,9,10,11],"dtype":"|u1","order":"C"}`, "1/0.0.0.0": chunk(5),
 	} {
@@ -117,10 +118,10 @@ func TestMPIRendersEveryKindOfFile(t *testing.T) {
 	}
 }
 
-// ownLines leaves out what the launcher says.
+// ownLines leaves out what the launcher says, and the line that names the device.
 func ownLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "cugl:") {
+		if strings.HasPrefix(line, "cugl:") && !strings.HasPrefix(line, "cugl: kernels on") {
 			lines = append(lines, line)
 		}
 	}
@@ -141,7 +142,7 @@ func TestMPISpeaksOnce(t *testing.T) {
 		{2, "--bogus", "--bogus", nil},
 		{2, "--memory 1G", "--memory", nil},
 		{1, "--light shadows", "split among ranks cannot have shadows", nil},
-		{1, "", "rank 2: waves.nrrd", butRank(2, "cd /")},
+		{1, "", "rank 2: stat waves.nrrd", butRank(2, "cd /")},
 		{1, "", "rank 1: ", butRank(1, "export CUGL_DEVICE=cuda:99")},
 	} {
 		r := onRanks(t, 3, c.wrapper...).Run(t, words("render waves.nrrd --size 32x32 -o", out, c.args)...)
@@ -155,7 +156,7 @@ func TestMPIServesAndEndsAtASignal(t *testing.T) {
 	t.Parallel()
 	file, folder := plainWaves(t), t.TempDir()
 	args := words("view", file, "--serve :0 --size 64x48 --no-overlay --save-state", folder+"/state.json -o", folder+"/last.png")
-	url, launcher, wait := onRanks(t, 3).ServeProcess(t, args...)
+	url, launcher, wait := onRanks(t, 3).With("OMPI_MCA_odls_base_sigkill_timeout=3").ServeProcess(t, args...)
 	page := devicetest.Must(remotetest.Dial(url))
 	defer page.Close()
 	got := devicetest.Must(devicetest.Must(page.Picture(func(p remotetest.Picture) bool { return p.Lossless })).Decode())

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"syscall"
 	"testing"
 
 	"github.com/go-cugl/cugl/internal/testkit/maintest"
@@ -17,7 +18,8 @@ var Permissions = maintest.Env{
 	"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_orte_execute_quiet=1",
 	"OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_hwloc_base_binding_policy=none",
 	"PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe", "PRTE_MCA_hwloc_default_binding_policy=none",
-	"OMPI_MCA_pml=ob1", // looking for other networks takes most of the time that a short job has
+	"OMPI_MCA_odls_base_sigkill_timeout=0", // or each failure takes two seconds
+	"OMPI_MCA_pml=ob1",                     // looking for other networks takes most of the time that a short job has
 }
 
 // Launcher is $MPIRUN, or mpirun.
@@ -34,4 +36,13 @@ func Launcher(t testing.TB) string {
 func On(t testing.TB, env maintest.Env, ranks int, more ...string) maintest.Env {
 	t.Helper()
 	return Permissions.With(env...).Under(append([]string{Launcher(t), "-n", strconv.Itoa(ranks)}, more...)...)
+}
+
+// Command runs any program on so many ranks, until the test ends.
+func Command(t testing.TB, ranks int, words ...string) *exec.Cmd {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), Launcher(t), append([]string{"-n", strconv.Itoa(ranks)}, words...)...)
+	command.Env = append(os.Environ(), Permissions...)
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+	return command
 }
