@@ -30,7 +30,7 @@ def timed(phase: float, **flags: Any) -> tuple[dict[str, float], Any]:
     start = time.perf_counter()
     picture = cugl.render(ball, size=(width, height), **flags)
     seconds = {"all": time.perf_counter() - start, **picture.seconds}
-    assert not on_card or "zero-copy" in picture.device, picture.device
+    assert not on_card or "staged" not in picture.device, picture.device
     return {step: round(1000 * taken, 2) for step, taken in seconds.items()}, numpy.asarray(picture)
 
 

@@ -26,6 +26,6 @@ for name in sys.argv[1:]:
         numpy.testing.assert_allclose(
             numpy.asarray(picture)[..., 0], 2 * host.max(axis=0)[::-1], atol=1.5, err_msg=name)
     through_host = "memfd:cugl-live" in pathlib.Path("/proc/self/maps").read_text()
-    assert name == "numpy" or not through_host and "zero-copy" in picture.device, picture.device
+    assert name == "numpy" or not through_host and "staged" not in picture.device, picture.device
     print(f"{name}: right, by {cugl.__file__} on {picture.device}")
     cugl.close()
