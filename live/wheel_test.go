@@ -54,6 +54,6 @@ func TestPythonGetsTheCommand(t *testing.T) {
 		run(t, "git", "init", "-q", "--bare", repository)
 		run(t, append(git, "add", ".")...)
 		run(t, append(git, "commit", "-q", "--no-verify", "--no-gpg-sign", "-m", "Everything")...)
-		installs(t, python, "git+file://"+repository+"#subdirectory=live/python")
+		installs(t, python, "git+file://"+repository)
 	})
 }
