@@ -19,7 +19,7 @@ import (
 	"github.com/go-cugl/cugl/live"
 )
 
-var firstPlanes, planes = []int{0, 1, 3, 4, 5}, []int{1, 2, 3, 1, 2}
+var firstPlanes, planes = []int{0, 1, 3, 4, 5, 4, 3}, []int{1, 2, 3, 1, 2, 2, 1}
 
 func optionsFor(verb string, n [5]int) live.Options {
 	switch verb {
@@ -29,6 +29,18 @@ func optionsFor(verb string, n [5]int) live.Options {
 		return live.Options{Piece: n[0], Pieces: 3}
 	}
 	return live.Options{Wait: n[3] != 0}
+}
+
+// chooseBlock keeps a publisher for each block, and closes the one that moves, as a Go program must.
+func (g *goProducer) chooseBlock(n [5]int) (err error) {
+	if n[0] == 5 {
+		must(0, g.blocks[2].Close())
+	}
+	if g.blocks[n[0]] == nil {
+		g.blocks[n[0]], err = live.New(g.name, optionsFor("block", n))
+	}
+	g.publisher = g.blocks[n[0]]
+	return err
 }
 
 func (g *goProducer) block(rank, first, frames, microseconds int) (err error) {
@@ -205,6 +217,39 @@ func (s subject) pieceFaults(t *testing.T) {
 	for _, frame := range f.expect(5, 3) {
 		devicetest.Equal(t, []int{frame.All[0].Shape[0], frame.Piece.Count}, []int{frame.Piece.Index, 3})
 	}
+}
+
+// One process has all the blocks, and waits for each.
+func (s subject) severalBlocks(t *testing.T) {
+	name := newName()
+	p, f := start(t, s.command, name), follow(t, name, s.device)
+	for step := 1; step <= 4; step++ {
+		for rank := range 3 {
+			p.tell("block", rank, step, 1, 0, 1)
+		}
+	}
+	for step := 1; step <= 4; step++ {
+		f.expect(step, 3)
+	}
+	devicetest.Check(t, f.Release())
+	for range 12 {
+		p.expectOK()
+	}
+}
+
+// The block of planes 3 to 5 becomes that of 4 and 5, and another process takes plane 3.
+func (s subject) movingBlock(t *testing.T) {
+	ranks, f, name := s.ranks(t)
+	for rank, p := range ranks {
+		p.do("block", rank, 1, 1, 0, 0)
+	}
+	f.expect(1, 3)
+	for rank, p := range ranks {
+		p.do("block", [3]int{0, 1, 5}[rank], 2, 1, 0, 0)
+	}
+	start(t, s.command, name).do("block", 6, 2, 1, 0, 0)
+	f.expect(2, 4)
+	devicetest.Check(t, f.Fault())
 }
 
 // numbered makes pieces in this process, and gives what publishes a step from one.

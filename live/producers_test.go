@@ -95,12 +95,14 @@ type goProducer struct {
 	name      string
 	stream    *cudamem.Stream
 	publisher *live.Publisher
+	blocks    map[int]*live.Publisher // by rank
 	cube      *cudamem.Buffer[float32]
 	square    *cudamem.Buffer[float64]
 }
 
 func (g *goProducer) run() {
 	const most = 160
+	g.blocks = map[int]*live.Publisher{}
 	g.cube = must(cudamem.NewBuffer[float32](g.stream.Device(), most*most*most))
 	g.square = must(cudamem.NewBuffer[float64](g.stream.Device(), most*most))
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
@@ -109,7 +111,9 @@ func (g *goProducer) run() {
 		_, _ = fmt.Sscan(lines.Text(), &verb, &n[0], &n[1], &n[2], &n[3], &n[4])
 		first, frames, side := n[0], n[1], n[2]
 		var err error
-		if g.publisher == nil && verb != "trap" {
+		if verb == "block" {
+			err = g.chooseBlock(n)
+		} else if g.publisher == nil && verb != "trap" {
 			g.publisher, err = live.New(g.name, optionsFor(verb, n))
 		}
 		switch {
@@ -138,6 +142,7 @@ func (g *goProducer) run() {
 			err = child.Start()
 		case verb == "close":
 			err, g.publisher = g.publisher.Close(), nil
+			clear(g.blocks)
 		}
 		fmt.Println(cmp.Or(err, errors.New("ok")))
 	}

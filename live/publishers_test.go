@@ -50,6 +50,7 @@ func TestPublishers(t *testing.T) {
 				{"Signals", s.signals}, {"Glance", s.glance}, {"Skipped", s.skipped}, {"Presence", s.presence}, {"Pinned", s.pinned},
 				{"OtherUser", s.otherUser}, {"KilledProducers", s.killedProducers}, {"KilledViewers", s.killedViewers}, {"Card", s.card},
 				{"Layers", s.layers}, {"Constants", s.constants}, {"Steering", s.steering}, {"Blocks", s.blocks}, {"PieceFaults", s.pieceFaults},
+				{"SeveralBlocks", s.severalBlocks}, {"MovingBlock", s.movingBlock},
 			}
 			if k.name == "torch-expandable" { // only its memory differs
 				parts = parts[:3]

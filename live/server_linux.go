@@ -19,6 +19,7 @@ type viewer struct {
 	sent             uint64    // the sequence number of its last frame
 	held             []uint64  // slots
 	from             wire.Mark // it wants no frame before this
+	excused          uint64    // a slot that it holds until other pieces come, or 0
 
 	watching bool   // for news of the controls
 	told     uint64 // their revision in its last message
@@ -149,6 +150,8 @@ func (s *server) hear(v *viewer) bool {
 			s.controls[request.Number].Set(request.Value())
 			s.announceControls()
 		}
+	case request.Verb == wire.Excuse:
+		v.excused = request.Number
 	case request.Verb == wire.Plain:
 		v.held, s.watched = slices.DeleteFunc(v.held, func(number uint64) bool { return number == request.Number }), true
 	}
@@ -162,7 +165,7 @@ func (s *server) lacks(v *viewer) bool {
 
 func (s *server) answer(v *viewer) {
 	if v.asking && s.newest != nil && s.lacks(v) {
-		v.asking, v.sent, v.held = false, s.sequence, append(v.held, s.newest.number)
+		v.asking, v.sent, v.excused, v.held = false, s.sequence, 0, append(v.held, s.newest.number)
 		s.send(v, s.fds)
 	}
 }
@@ -197,9 +200,22 @@ func (s *server) offer(m *wire.Message, encoded []byte, fds []int, slot *slot, w
 	for _, v := range s.viewers {
 		s.answer(v)
 	}
-	for wait && !s.closed && (!s.watched || s.isHeld(slot) || slices.ContainsFunc(s.viewers, s.lacks)) {
+	for wait && !s.closed && !s.isTaken(slot) {
 		s.changed.Wait()
 	}
+}
+
+// isTaken reports whether a wait for the newest frame, which is in that slot, is over.
+func (s *server) isTaken(slot *slot) bool {
+	taken := s.watched
+	for _, v := range s.viewers {
+		holds := slices.Contains(v.held, slot.number)
+		if s.lacks(v) || holds && v.excused != slot.number {
+			return false
+		}
+		taken = taken || holds
+	}
+	return taken
 }
 
 func (s *server) isClosed() bool {

@@ -17,6 +17,8 @@ const (
 	maxKept = 3
 	// recheck is how often a piece that Accept has turned down is looked at, in case it has a successor.
 	recheck = time.Second
+	// company is how long a first piece is kept waiting for the others, before they are taken to be its own process's.
+	company = time.Second
 )
 
 // Pieces follows all the pieces of a name on this machine, through the lives of their
@@ -98,8 +100,23 @@ func (p *Pieces) Next() ([]*Frame, error) {
 	}
 	for _, m := range p.members {
 		m.askFrom(&p.agreement)
+		p.excuse(m)
 	}
 	return nil, p.forget()
+}
+
+// excuse lets a piece that waits for viewers go on from a frame, if its process may owe the rest of that step.
+func (p *Pieces) excuse(m *member) {
+	t := &p.tally
+	if len(m.pending) == 0 || m.gone || t.lacking == 0 && t.complete() {
+		return
+	}
+	f := &m.pending[len(m.pending)-1]
+	if !f.excused && (!t.complete() && time.Since(f.arrived) > company ||
+		slices.ContainsFunc(p.members, func(other *member) bool { return other != m && other.pid == m.pid })) {
+		f.excused = true
+		m.request(wire.Request{Verb: wire.Excuse, Number: f.Slot})
+	}
 }
 
 // Listen stands in for Next in a viewer that is paused. It follows pieces and their controls,

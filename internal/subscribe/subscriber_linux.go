@@ -39,6 +39,7 @@ type Frame struct {
 	constants [wire.MaxArrays]*slot // by array
 	arrived   time.Time
 	whole     bool
+	excused   bool // its piece has been told not to wait for it
 }
 
 // Source is the memory, on the subscriber's device, that one of the frame's arrays has

@@ -15,6 +15,8 @@ const (
 	Watch
 	// Set gives a value to the control of that number, from 0.
 	Set
+	// Excuse lets a publisher that waits go on from the frame in that slot, which stays lent.
+	Excuse
 )
 
 // Request is a viewer's message. Unless it is plain, its layout in memory is that on the wire.

@@ -254,6 +254,7 @@ typedef struct {
     int socket, attached, asking, watching;
     uint64_t sent, told; /* the last frame's sequence number, and the controls' revision */
     cugl_mark_ first;    /* it wants no frame before this */
+    uint64_t excused;    /* a slot that it holds until other pieces come, or 0 */
 } cugl_viewer_;
 
 /* One that has been closed stays in the list for another name, so that a signal handler can walk it. */
@@ -280,6 +281,7 @@ typedef struct cugl_publisher_ {
     char body[CUGL_MESSAGE_];
     int fds[1 + CUGL_ARRAYS_];
     size_t length, fd_count;
+    cugl_piece_ piece;
     cugl_mark_ mark, last; /* its mark, and that of the last frame even if it was skipped */
     uint64_t published, made, oldest;
     uint32_t stamp;
@@ -544,7 +546,7 @@ static inline int cugl_lacks_(const cugl_publisher_ *p, const cugl_viewer_ *v) {
 static inline void cugl_answer_(cugl_publisher_ *p, int viewer) {
     cugl_viewer_ *v = &p->viewers[viewer];
     if (!v->asking || !p->newest || !cugl_lacks_(p, v)) return;
-    v->asking = 0, v->sent = p->header.sequence, p->newest->holders |= 1u << viewer;
+    v->asking = 0, v->excused = 0, v->sent = p->header.sequence, p->newest->holders |= 1u << viewer;
     cugl_send_(p, v, p->fd_count);
 }
 
@@ -575,13 +577,14 @@ static inline void cugl_set_(cugl_control_ *c, double value) {
 }
 
 static inline void cugl_obey_(cugl_publisher_ *p, int viewer, const uint64_t *request) {
-    enum { FROM = 1, WATCH, SET };
+    enum { FROM = 1, WATCH, SET, EXCUSE };
     double value;
     memcpy(&value, request + 2, sizeof value);
     if (*request == FROM) {
         if (p->newest && !(p->newest->holders >> viewer & 1)) p->viewers[viewer].sent = 0;
         cugl_take_ask_(p, viewer, request[1], (int64_t)request[2]);
     }
+    if (*request == EXCUSE) p->viewers[viewer].excused = request[1];
     if (*request == WATCH) p->viewers[viewer].watching = 1;
     if (*request == SET && p->panel && request[1] < p->panel->count) cugl_set_(&p->panel->controls[request[1]], value), p->panel->revision++;
     cugl_notify_(p);
@@ -642,9 +645,10 @@ static inline void cugl_serve_(cugl_publisher_ *p) {
 
 /* Whether every attached viewer has had the newest frame, and has let go of it. */
 static inline int cugl_is_taken_(const cugl_publisher_ *p) {
-    for (const cugl_viewer_ *v = p->viewers; v < p->viewers + CUGL_VIEWERS_; v++)
-        if (cugl_lacks_(p, v)) return 0;
-    return p->watched && !(p->newest && p->newest->holders);
+    const uint32_t holders = p->newest ? p->newest->holders : 0;
+    for (int i = 0; i < CUGL_VIEWERS_; i++)
+        if (cugl_lacks_(p, &p->viewers[i]) || (holders >> i & 1 && p->viewers[i].excused != p->newest->number)) return 0;
+    return p->watched || holders;
 }
 
 /* Gives up the name, only once, since it may be another's afterwards. It needs no lock. */
@@ -1307,7 +1311,7 @@ static inline void cugl_offer_(cugl_publisher_ *p, cugl_frame_ *f, cugl_slot_ *s
     memcpy(h->magic, "cugl", 4), h->version = 1, h->sequence = p->published, f->piece.lap = p->last.lap;
     h->slot = slot->number, h->oldest = p->oldest, h->size = slot->size, h->stamp = p->stamp;
     cugl_take_lock_();
-    p->header = *h, p->newest = slot, p->mark = p->last, p->fds[0] = slot->fd, p->fd_count = 1;
+    p->header = *h, p->piece = f->piece, p->newest = slot, p->mark = p->last, p->fds[0] = slot->fd, p->fd_count = 1;
     cugl_write_body_(p, f);
     for (int i = 0; i < CUGL_VIEWERS_; i++) cugl_answer_(p, i);
     cugl_drop_lock_();
@@ -1342,14 +1346,36 @@ static inline const char *cugl_snapshot_(cugl_publisher_ *p, cugl_frame_ *f) {
     return error;
 }
 
+/* Whether a block that is known by its offset cannot be shown beside another. */
+static inline int cugl_displaces_(const cugl_piece_ *a, const cugl_piece_ *b) {
+    int overlap = 1;
+    if (a->count || b->count || !*a->whole || !*b->whole) return 0;
+    for (int i = 0; i < 3; i++) overlap &= a->offset[i] < b->offset[i] + b->size[i] && b->offset[i] < a->offset[i] + a->size[i];
+    return overlap || memcmp(a->whole, b->whole, sizeof a->whole);
+}
+
+/* Closes the blocks of other steps that a frame's has moved onto. A new publisher gets their lap and controls. It needs the lock. */
+static inline void cugl_displace_(cugl_publisher_ *by, const cugl_frame_ *f) {
+    CUGL_EACH_PUBLISHER_(p) {
+        if (p == by || p->busy || strcmp(p->name, by->name) || p->last.step == f->header.step || !cugl_displaces_(&f->piece, &p->piece)) continue;
+        int deserted = p->watched;
+        for (int i = 0; i < CUGL_VIEWERS_; i++) deserted &= !p->viewers[i].attached;
+        if (!by->published) by->last = p->last, by->published = p->published, by->watched = deserted;
+        if (p->panel) by->panel = p->panel, by->panel->shown_by = by, p->panel = NULL;
+        CUGL_STORE_(p->closing, 1), cugl_postponed2_ = 1;
+    }
+}
+
 /* Gives a name's publisher and makes it busy, or leaves *claimed NULL if it is being closed. */
-static inline const char *cugl_claim_(const char *name, const char *key, cugl_publisher_ **claimed) {
+static inline const char *cugl_claim_(const char *name, const cugl_frame_ *f, cugl_publisher_ **claimed) {
+    const char *key = f->key;
     cugl_publisher_ *p;
     pthread_once(&cugl_once2_, cugl_install_handlers_);
     cugl_take_lock_();
     while ((p = cugl_find_(name, key)) && p->busy && !CUGL_LOAD_(p->closing)) cugl_pause_();
     const char *error = p ? NULL : cugl_open_(name, key, &p);
     if (p && !CUGL_LOAD_(p->closing)) p->busy = 1, *claimed = p;
+    if (*claimed && *key && (!p->published || memcmp(p->piece.size, f->piece.size, sizeof p->piece.size))) cugl_displace_(p, f);
     cugl_drop_lock_();
     return error;
 }
@@ -1382,7 +1408,7 @@ static inline const char *cugl_live_publish_frame(const char *name, const cugl_l
     f.arrays = arrays, f.options = options, f.header.step = options->step, f.header.time = options->time, f.header.count = (uint32_t)count;
 
     cugl_go_in_();
-    if (!(error = cugl_describe_frame_(&f, name))) error = cugl_claim_(name, f.key, &p);
+    if (!(error = cugl_describe_frame_(&f, name))) error = cugl_claim_(name, &f, &p);
     if (p) error = cugl_snapshot_(p, &f);
     if (p) cugl_yield_(p, options->wait && !error);
     cugl_go_out_();

@@ -106,7 +106,23 @@ def _publish(name: str, key: str, publisher: Publisher | None, frame: _frames.Fr
             if key not in opened:
                 opened[key] = Publisher(name, key, _panels.setdefault(name, Panel()))
             publisher = opened[key]
+    if publisher.piece != frame.plan.piece:
+        _displace(_publishers.get(name, {}), publisher, frame.plan.piece, step)
     publisher.publish(frame, step, time, wait)
+
+
+def _displace(opened: dict[str, Publisher], by: Publisher, piece: tuple[int, ...],
+              step: int) -> None:
+    """Closes the blocks of other steps that one has moved onto."""
+    with here.busy, _server.lock:
+        by.piece = piece
+        closing = [opened.pop(key) for key, other in list(opened.items())
+                   if other is not by and other.mark and other.mark[1] != step
+                   and _pieces.displaces(piece, other.piece)]
+        for old in closing:
+            by.succeed(old)
+    for old in closing:
+        old.close()
 
 
 def slider(name: str, label: str, value: float, low: float, high: float, *,

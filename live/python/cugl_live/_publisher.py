@@ -22,7 +22,8 @@ class Publisher:
         self.server = Server(name, piece, panel)
         self.known: dict[Key, Kept] = {}  # the newest frame's constants
         self._constants: dict[Key, tuple[Slot, int]] = {}  # their slots and stamps
-        self._mark: tuple[int, int] | None = None  # of the last frame
+        self.mark: tuple[int, int] | None = None  # of the last frame
+        self.piece: tuple[int, ...] = ()  # its fields
         self._publishing = threading.RLock()  # a signal handler may come during a wait
         self._slots: list[Slot] = []  # all of one size, in one place
         self._sequence = self._made = self._oldest = 0
@@ -55,8 +56,8 @@ class Publisher:
                 own.number, own.size, stamp, own.card))
         slot = self._take(snapshot, wait)
         self._sequence += 1  # of a skipped frame too, which a recording then counts as missed
-        lap = self._mark[0] + (step <= self._mark[1]) if self._mark and plan.piece else 0
-        self._mark = lap, step
+        lap = self.mark[0] + (step <= self.mark[1]) if self.mark and plan.piece else 0
+        self.mark = lap, step
         if slot is None:
             return None
         if plan.piece:
@@ -67,7 +68,7 @@ class Publisher:
             slot.number, self._oldest, slot.size, stamp, len(plan.offsets), slot.card)
         if constants or self.known:
             self.known = {key: kept for _, key, kept in frame.constants}
-        return self.server.offer(header + plan.body + extras, self._sequence, self._mark,
+        return self.server.offer(header + plan.body + extras, self._sequence, self.mark,
                                  slot, constants, wait)
 
     def _fill(self, slot: Slot, snapshot: Snapshot) -> int:
@@ -134,6 +135,12 @@ class Publisher:
         for slot in closing:
             if slot is not one:
                 slot.close()
+
+    def succeed(self, old: Publisher) -> None:
+        """Goes on where another ends, which must then be closed."""
+        if self.mark is None:
+            self.mark, self._sequence = old.mark, old._sequence
+        self.server.succeed(old.server)
 
     def close(self) -> None:
         """The server must have been told to refuse."""

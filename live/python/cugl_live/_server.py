@@ -32,6 +32,7 @@ class _Viewer:
         self.attached = self.asking = False
         self.sent = 0  # the sequence number of its last frame
         self.held: set[int] = set()  # slots
+        self.excused = 0  # one that it holds until other pieces come
         self.first = _wire.EARLIEST  # it wants no frame before this mark
         self.watching = False  # for news of the controls
         self.told = 0  # their revision in its last message
@@ -53,7 +54,8 @@ class Server:
         self.closed = False
         self._piece = piece
         # Of a process's pieces only the first shows the controls, so that a press counts once.
-        self._panel = Panel() if panel.announce else panel
+        self._shows_controls = not panel.announce
+        self._panel = panel if self._shows_controls else Panel()
         self._waiting: list[threading.Lock] = []  # released once the newest frame is taken
         self._viewers: list[_Viewer] = []
         self._message = _wire.HEADER.pack(_wire.MAGIC, 1, 0, 0, 0, 0, 0, 0, 0, 0, b"")
@@ -131,6 +133,8 @@ class Server:
             self._announce()
         elif verb == _wire.SET:
             self._panel.set(*_wire.SET_REQUEST.unpack(request)[1:])
+        elif verb == _wire.EXCUSE:
+            viewer.excused = _wire.SET_REQUEST.unpack(request)[1]
 
     def _take_ask(self, viewer: _Viewer, first: tuple[int, int]) -> None:
         viewer.attached, viewer.asking, viewer.first = True, True, first
@@ -148,7 +152,7 @@ class Server:
 
     def _answer(self, viewer: _Viewer) -> None:
         if viewer.asking and self._newest and self._lacks(viewer):
-            viewer.asking, viewer.sent = False, self._sequence
+            viewer.asking, viewer.sent, viewer.excused = False, self._sequence, 0
             viewer.held.add(self._newest.number)
             viewer.send(self._message, self._panel, [self._newest, *self.constants])
 
@@ -185,9 +189,15 @@ class Server:
             self._end_waits()
             return taken
 
+    def _is_taken(self) -> bool:
+        if not self._newest:
+            return self._watched
+        holders = [viewer for viewer in self._viewers if self._newest.number in viewer.held]
+        return ((self._watched or bool(holders)) and not any(map(self._lacks, self._viewers))
+                and all(viewer.excused == self._newest.number for viewer in holders))
+
     def _end_waits(self) -> None:
-        if self.closed or self._watched and not (self._newest and (
-                self._is_held(self._newest) or any(map(self._lacks, self._viewers)))):
+        if self._waiting and (self.closed or self._is_taken()):
             while self._waiting:
                 self._waiting.pop().release()
 
@@ -207,6 +217,15 @@ class Server:
             self.closed = True
             self._end_waits()
             self.unlink()
+
+    def succeed(self, old: Server) -> None:
+        """Ends another's publishing. It takes its controls, and its freedom if its viewers left."""
+        with lock:
+            old.refuse()
+            self._watched |= old._watched and not any(v.attached for v in old._viewers)
+            if old._shows_controls:
+                self._panel, self._shows_controls = old._panel, True
+                self._panel.announce = self._announce
 
     def close(self) -> None:
         """Hands the last frame to attached viewers, and hangs up."""

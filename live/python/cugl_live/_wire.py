@@ -30,7 +30,7 @@ NUMBER_DATA = struct.Struct("<64sd")
 CONTROL_DATA = struct.Struct("<64sQ4d")
 
 NEXT = 0
-FROM, WATCH, SET = 1, 2, 3
+FROM, WATCH, SET, EXCUSE = 1, 2, 3, 4
 REQUEST = struct.Struct("<Q")
 LONG_REQUEST = struct.Struct("<QQq")
 SET_REQUEST = struct.Struct("<QQd")
