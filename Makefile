@@ -58,7 +58,7 @@ bench:
 
 lint: tools lint-page
 	@scripts/setup build lint
-	go vet ./...
+	go vet -tags mpi ./...
 	$(LINT) run ./...
 	$(FLAKE8) --max-line-length 100 bench demos live volume
 	$(MYPY) --strict --ignore-missing-imports --cache-dir /dev/null bench/*.py volume/testdata/*.py demos/*/*.py live/python/cugl_live live/python/cugl
@@ -84,7 +84,7 @@ wheel:
 
 # dist/gpu-bundle.tar.xz: tests, benchmarks and demos for a GPU host without Go.
 gpu-bundle:
-	@scripts/setup build bundle
+	@scripts/setup build bundle mpi
 	scripts/gpu-bundle
 
 tools:

@@ -139,12 +139,13 @@ scroll.solve(xp, side, 0)
 func TestMPIAttachToTheDemo(t *testing.T) {
 	for library, c := range map[string]struct{ ranks, side int }{"numpy": {2, 40}, "cupy": {8, 128}} {
 		t.Run(library, func(t *testing.T) {
+			rarest := "mpi4py"
 			if library == "cupy" {
 				devicetest.NeedCUDA(t)
-				livetest.Python(t, library)
+				rarest = library
 			}
 			livetest.PrivateFolder(t)
-			solver := mpitest.Command(t, c.ranks, append(livetest.Python(t, "mpi4py"),
+			solver := mpitest.Command(t, c.ranks, append(livetest.Python(t, rarest),
 				"-c", heldSolver, filepath.Dir(livetest.Source("demos/attach/scroll.py")), library, fmt.Sprint(c.side))...)
 			solver.Stderr = os.Stderr
 			lines := bufio.NewScanner(devicetest.Must(solver.StdoutPipe()))

@@ -100,7 +100,8 @@ func TestMPIRendersEveryKindOfFile(t *testing.T) {
 	for what, args := range map[string]string{
 		"labels and a mesh":       labels + " --labels " + wall,
 		"slices":                  file + " --slice x=50% --slice z=30%",
-		"the channels of a level": store + " --level 1",
+		"the channels of a level": store + " --level 1 --mode mip",
+		"one channel":             store + " --level 1 --select 1",
 		"the simulation":          "",
 	} {
 		args := words("render --size 64x48", args)
@@ -132,6 +133,9 @@ func TestMPISpeaksOnce(t *testing.T) {
 	file, out := plainWaves(t), filepath.Join(t.TempDir(), "out.png")
 	if got, want := onRanks(t, 3).Run(t, "info", file), noDisplay.Run(t, "info", file); got != want {
 		t.Errorf("info gives %+v, want %+v", got, want)
+	}
+	if r := noDisplay.With(asRank+"=1", "SLURM_STEP_NUM_TASKS=4").Run(t, "info", file); r.Exit != 1 || !strings.Contains(r.Stderr, "does not join them") {
+		t.Errorf("under a launcher that MPI does not know: %+v", r)
 	}
 	t.Chdir(filepath.Dir(file))
 	for _, c := range []struct {

@@ -160,6 +160,8 @@ func (s *show) checkFlags(files []string) error {
 	switch err := cmp.Or(s.layer.check(), s.picture.check()); {
 	case err != nil:
 		return err
+	case ranks != nil && s.memory > 0:
+		return usagef("--memory is for paging, and volumes that are split among ranks are not paged: use more ranks, or a coarser --level")
 	case len(files) == 0 && shared.file.given():
 		return usagef("--frame, --select, --dims, --type and --spacing need a FILE")
 	case len(files) == 0 && isOn(shared.labels):

@@ -55,12 +55,11 @@ type Row struct{ Start, First, Count int32 }
 type Compositor struct {
 	// Room gives the memory for a merged picture's words.
 	Room func(words int) ([]uint64, error)
-	// Sent counts the bytes that this rank has given to the group.
-	Sent int
 
 	out, merged []uint64
 	lengths     []int
 	rows        []Row
+	own         []*Tile
 }
 
 // Run takes the same tiles on every rank, from front to back. The first rank gets the area's rows, and their words in Room.
@@ -69,18 +68,21 @@ func (c *Compositor) Run(team *ranks.Team, area image.Rectangle, tiles []Tile, m
 	// Rows count from the area's corner here. firstRow is a rank's first in a tile.
 	firstRow := func(rank int, t *Tile) int { y := t.Area.Min.Y - area.Min.Y; return y + (rank+size-y%size)%size }
 
-	c.out, c.lengths = c.out[:0], ranks.Resized(c.lengths, size)
+	c.out, c.lengths, c.own = c.out[:0], ranks.Resized(c.lengths, size), c.own[:0]
+	for i := range tiles {
+		if tiles[i].Rank == team.Rank() {
+			c.own = append(c.own, &tiles[i])
+		}
+	}
 	for to := range size {
 		before := len(c.out)
-		for i := range tiles {
-			t := &tiles[i]
-			for y := firstRow(to, t) + area.Min.Y; t.Rank == team.Rank() && y < t.Area.Max.Y; y += size {
+		for _, t := range c.own {
+			for y := firstRow(to, t) + area.Min.Y; y < t.Area.Max.Y; y += size {
 				c.out = appendRow(c.out, t.Words[(y-t.Area.Min.Y)*t.Area.Dx():][:t.Area.Dx()], t.Area.Min.X-area.Min.X)
 			}
 		}
 		c.lengths[to] = 8 * (len(c.out) - before)
 	}
-	c.Sent += 8 * len(c.out)
 	received, err := team.Swap(ranks.Slice(c.out), c.lengths)
 	if err != nil {
 		return nil, err
@@ -103,7 +105,6 @@ func (c *Compositor) Run(team *ranks.Team, area image.Rectangle, tiles []Tile, m
 	for y := range own {
 		c.out = appendRow(c.out, c.merged[y*width:][:width], 0)
 	}
-	c.Sent += 8 * len(c.out)
 	return c.gather(team, area.Dy())
 }
 

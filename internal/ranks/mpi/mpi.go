@@ -10,9 +10,12 @@ package mpi
 import "C"
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
+	"strconv"
 	"time"
 	"unsafe"
 )
@@ -35,7 +38,16 @@ type World struct {
 func Join() (*World, error) {
 	runtime.LockOSThread()
 	w := new(World)
-	return w, w.note(C.cugl_mpi_join(&w.rank, &w.size, &w.local))
+	if err := w.note(C.cugl_mpi_join(&w.rank, &w.size, &w.local)); err != nil {
+		return nil, err
+	}
+	// Under another MPI's launcher, each process takes itself for the whole job.
+	started, _ := strconv.Atoi(cmp.Or(os.Getenv("OMPI_COMM_WORLD_SIZE"), os.Getenv("PMI_SIZE"), os.Getenv("SLURM_STEP_NUM_TASKS")))
+	if w.size == 1 && started > 1 {
+		w.Leave()
+		return nil, fmt.Errorf("%d processes were started, but MPI does not join them: use the mpirun of the MPI that built this program, or srun's --mpi", started)
+	}
+	return w, nil
 }
 
 // note keeps a failure, after which messages are under way that no later call must meet.
