@@ -78,7 +78,7 @@ func TestMPIAttachDrawsWhatOneProcessDoes(t *testing.T) {
 		return []live.Array{
 			{Name: "a", Kind: live.Volume, Data: data},
 			{Name: "few", Kind: live.Points, Data: scatter(i, i, b), Style: `{"radius": 2}`},
-			{Name: "sail", Kind: live.Mesh, Data: scatter(i+9, 3, b), Faces: box(1, 0, 0, [3]int32{0, 1, 2})},
+			{Name: "sail", Kind: live.Mesh, Data: scatter(i+9, 3, b), Faces: live.Constant{Memory: box(1, 0, 0, [3]int32{0, 1, 2})}},
 		}
 	})
 	publishPinwheel(t, "labels", func(_ int, b [2][3]int) []live.Array {
@@ -99,8 +99,12 @@ func TestMPIAttachDrawsWhatOneProcessDoes(t *testing.T) {
 	publishPinwheel(t, "wind", func(_ int, b [2][3]int) []live.Array {
 		return []live.Array{{Name: "a", Kind: live.Streamlines, Data: block(b, func(byte) [3]float32 { return [3]float32{1} })}}
 	})
-	if r := onRanks(t, 2).Run(t, "attach", "wind", "-o", t.TempDir()+"/out.png"); r.Exit != 1 || !strings.Contains(r.Stderr, "streamlines cannot be drawn") {
-		t.Errorf("got %+v", r)
+	huge := live.Array{Name: "a", Kind: live.Mesh, Data: box(23<<20+1, 0, 0, make([][3]float32, 23<<20+1)...)}
+	devicetest.Check(t, publisher(t, "huge", live.Options{Pieces: 1}).PublishFrame(nil, live.Frame{Arrays: []live.Array{huge}}))
+	for name, want := range map[string]string{"wind": "streamlines cannot be drawn", "huge": "its 277 MiB would be sent"} {
+		if r := onRanks(t, 2).Run(t, "attach", name, "-o", t.TempDir()+"/out.png"); r.Exit != 1 || !strings.Contains(r.Stderr, want) {
+			t.Errorf("got %+v, want %q", r, want)
+		}
 	}
 }
 

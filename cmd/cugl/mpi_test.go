@@ -204,10 +204,13 @@ func TestMPIAcrossANetwork(t *testing.T) {
 			t.Skip("network namespaces cannot be made:", err)
 		}
 	}
+	livetest.Eventually(t, "the cable's carrier", func() bool {
+		return strings.Contains(devicetest.Must(ip("-n "+near+" link show cable")), "state UP") && strings.Contains(devicetest.Must(ip("-n "+far+" link show cable")), "state UP")
+	})
 	login := filepath.Join(t.TempDir(), "login")
 	devicetest.Check(t, os.WriteFile(login, []byte("#!/bin/sh\nshift\nexec ip netns exec "+far+` unshare -u sh -c "hostname far; $*"`), 0o755))
 	env := mpitest.Permissions.With(noDisplay...).With(asRank+"=1", "OMPI_MCA_plm_rsh_agent="+login, "PRTE_MCA_plm_ssh_agent="+login, "OMPI_MCA_btl=self,tcp",
-		"HYDRA_LAUNCHER=rsh", "HYDRA_LAUNCHER_EXEC="+login, "HYDRA_IFACE=cable", "UCX_TLS=tcp,self").
+		"HYDRA_LAUNCHER=rsh", "HYDRA_LAUNCHER_EXEC="+login, "HYDRA_IFACE=cable", "UCX_TLS=tcp,self", "UCX_NET_DEVICES=cable").
 		Under("ip", "netns", "exec", near, mpitest.Launcher(t), "-host", "10.0.0.1:2,10.0.0.2:2", "-n", "4")
 
 	args := words("render", plainWaves(t), "--size 320x240")

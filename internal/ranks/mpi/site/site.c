@@ -44,9 +44,9 @@ static double now(void) {
 	return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
 }
 
-// rest sleeps for a thousandth of the wait so far: 20 µs between frames, and 2 ms in an idle viewer.
+// rest sleeps for a thousandth of the wait so far: 40 µs between frames, and 2 ms in an idle viewer.
 static void rest(double waited) {
-	const double seconds = waited < 0.02 ? 20e-6 : waited < 2 ? waited / 1000 : 2e-3;
+	const double seconds = waited < 0.04 ? 40e-6 : waited < 2 ? waited / 1000 : 2e-3;
 	nanosleep(&(struct timespec){0, (long)(seconds * 1e9)}, NULL);
 }
 
