@@ -2,7 +2,9 @@ package bench
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -141,25 +143,31 @@ func BenchmarkPagedFlight(b *testing.B) {
 	}
 	firstSharp := first + sharpen(0)
 
-	var frames, stops []float64
+	var frames, kernels, stops []float64
+	st.scene.TimeKernels(st.start, st.end)
 	var memory [2][2]float64
 	for round := range memory {
 		for step := 1; step <= flightSteps; step++ {
-			if frames = append(frames, st.paced(step)); round == 0 && step%(flightSteps/4) == 0 {
+			frames = append(frames, st.paced(step))
+			if kernels = append(kernels, dt.Must(st.end.Since(st.start)).Seconds()*1000); round == 0 && step%(flightSteps/4) == 0 {
 				stops = append(stops, sharpen(step))
 			}
 		}
 		memory[round][0], memory[round][1] = memoryInUse(c.Device())
 	}
 	b.Logf("sharp after %.2f s at the stops", stops)
+	if os.Getenv("DUMP") != "" {
+		_ = os.WriteFile(os.Getenv("DUMP"), fmt.Appendf(nil, "%.1f\n%.1f\n", frames, kernels), 0o600)
+	}
 	slices.Sort(frames)
+	slices.Sort(kernels)
 	seconds := func(work string, result, most float64) benchrow.Row {
 		row := timeRow(work, result, most)
 		row.Unit = "s"
 		return row
 	}
 	benchrow.Report(b, seconds("2048³ uint16 through 2 GiB: first picture", first, 1.5), seconds("  until that is sharp", firstSharp, 0),
-		timeRow("  frames in flight, median", frames[len(frames)/2], 0), timeRow("  95th percentile", frames[len(frames)*95/100], 16),
+		timeRow("  frames in flight, median", frames[len(frames)/2], 0), timeRow("  95th percentile", frames[len(frames)*95/100], 16), timeRow("  that of their rays", kernels[len(kernels)*95/100], 0),
 		seconds("  sharp after a stop, the slowest of four", slices.Max(stops), 2),
 		benchrow.Row{Work: "  growth of device memory in a second flight", Result: memory[1][0] - memory[0][0], Unit: "MiB"},
 		benchrow.Row{Work: "  growth of resident memory", Result: memory[1][1] - memory[0][1], Unit: "MiB"})

@@ -51,7 +51,14 @@ struct Brick {
     float3 low, high, scale, shift;
 
     __device__ bool holds(float3 p) const { return p.x >= low.x & p.x <= high.x & p.y >= low.y & p.y <= high.y & p.z >= low.z & p.z <= high.z; }
-    __device__ float3 operator()(float3 p) const { return make_float3(fmaf(p.x, scale.x, shift.x), fmaf(p.y, scale.y, shift.y), fmaf(p.z, scale.z, shift.z)); }
+#ifdef __CUDA_ARCH__
+    // The filter's weights have 8 bits. Rounding down never carries a position over to the next weight.
+    __device__ float3 operator()(float3 p) const {
+        return make_float3(__fmaf_rd(p.x, scale.x, shift.x), __fmaf_rd(p.y, scale.y, shift.y), __fmaf_rd(p.z, scale.z, shift.z));
+    }
+#else
+    float3 operator()(float3 p) const { return p * scale + shift; }
+#endif
 };
 
 struct Pages {

@@ -2,8 +2,8 @@
 #pragma once
 #include "raster.cuh"
 
-// By the pixels in its box, a sphere is drawn by its thread, by its warp, or by many blocks.
-constexpr int thread_pixels = 64, warp_pixels = 8192;
+// A sphere is drawn by a few lanes, or if its box has more than so many pixels, by many blocks.
+constexpr int small_pixels = 4096;
 constexpr unsigned max_large = 1 << 16;
 
 // Optics describes an eye space whose x and y lie along the window's, whose z
@@ -78,24 +78,35 @@ struct Sphere {
         return inside >= 0;
     }
 
-    // Draws the pixels of its box from first on, and every stride-th after it.
-    __device__ void draw(const Window &window, const Optics &o, const PixelBox &box, int first, int stride, Key *keys) const {
-        const int across = stride % box.width, down = stride / box.width;
-        for (int column = first % box.width, line = first / box.width; line < box.height;) {
-            if (float3 normal; meets(o, box.left + column, box.bottom + line, normal) && w + normal.z * radius * o.w_per > 0) {
-                const float own = depth_at(o, normal.z);
-                Key *pixel = keys + ((box.bottom + line) * window.size[0] + box.left + column);
-                if (const Key key = (Key)window.order(own) << 32 | number; window.shows(own) && key < __ldcg(pixel)) atomicMin(pixel, key);
+    __device__ Key key_at(const Window &window, const Optics &o, int column, int line) const {
+        float3 normal;
+        const bool met = meets(o, column, line, normal);
+        const float own = depth_at(o, normal.z);
+        return met && w + normal.z * radius * o.w_per > 0 && window.shows(own) ? (Key)window.order(own) << 32 | number : empty;
+    }
+
+    // Draws the pixels of its box from first on, so far apart. Four keys are read at once, since each is long in coming.
+    __device__ void draw(const Window &window, const Optics &o, const PixelBox &box, int2 first, int2 apart, Key *keys) const {
+#pragma unroll 1
+        for (int line = box.bottom + first.y; line < box.bottom + box.height; line += 4 * apart.y)
+#pragma unroll 1
+            for (int column = box.left + first.x; column < box.left + box.width; column += apart.x) {
+                Key *const pixel = keys + (line * window.size[0] + column);
+                Key own[4], seen[4];
+#pragma unroll
+                for (int i = 0; i < 4; i++) {
+                    own[i] = line + i * apart.y < box.bottom + box.height ? key_at(window, o, column, line + i * apart.y) : empty;
+                    seen[i] = own[i] != empty ? __ldcg(pixel + i * apart.y * window.size[0]) : 0;
+                }
+#pragma unroll
+                for (int i = 0; i < 4; i++)
+                    if (own[i] < seen[i]) atomicMin(pixel + i * apart.y * window.size[0], own[i]);
             }
-            column += across, line += down;
-            if (column >= box.width) column -= box.width, line++;
-        }
     }
 
     // Whether it is in view, and not behind all the tiles that it covers.
-    __device__ bool may_show(const Window &window, const Optics &o, const unsigned short *farthest) const {
-        const PixelBox b = box(window, o);
-        if (b.width == 0 || passes_eye(o) || b.area() > warp_pixels) return b.width > 0;
+    __device__ bool may_show(const Window &window, const Optics &o, const PixelBox &b, const unsigned short *farthest) const {
+        if (b.width == 0 || passes_eye(o) || b.area() > small_pixels) return b.width > 0;
         const unsigned level = window.level(depth_at(o, -1));
         const int *shift = window.tile_shift;
 #pragma unroll 1
@@ -107,34 +118,32 @@ struct Sphere {
     }
 };
 
+// The whole warp calls it. Few of a dense cloud's spheres pass the tiles, so each of
+// those is handed to four lanes, whose pixels lie side by side in memory.
+INLINE void draw_small(bool wanted, const Sphere &own, const PixelBox &box, const Window &window, const Optics &o, Key *keys) {
 #ifdef __CUDA_ARCH__
-constexpr int lanes = 32;
-INLINE unsigned lanes_with(bool condition) { return __ballot_sync(~0u, condition); }
-template <class T> INLINE T from_lane(T x, int lane) { return __shfl_sync(~0u, x, lane); }
-#else
-constexpr int lanes = 1;
-INLINE unsigned lanes_with(bool condition) { return condition; }
-template <class T> INLINE T from_lane(T x, int) { return x; }
-#endif
-
-// The whole warp calls it. A lane that has no sphere has an empty box.
-INLINE void draw_spheres(const Sphere &own, const PixelBox &box, const Window &window, const Optics &o, Key *keys, Large *large) {
-    bool shared = box.area() > thread_pixels;
-    if (box.area() > 0 && !shared) own.draw(window, o, box, 0, 1, keys);
-    if (box.area() > warp_pixels)
-        if (const unsigned place = atomicAdd(&large->count, 1u); place < max_large) large->spheres[place] = own.number, shared = false;
-    for (unsigned waiting = lanes_with(shared); waiting; waiting &= waiting - 1) {
-        const int lane = __ffs(waiting) - 1;
+    __shared__ unsigned char owners[raster_threads];
+    const unsigned lane = threadIdx.x % 32, all = __ballot_sync(~0u, wanted), count = __popc(all);
+    unsigned char *const warps = owners + (threadIdx.x - lane);
+    if (wanted) warps[__popc(all & ((1u << lane) - 1))] = lane;
+    __syncwarp();
+#pragma unroll 1
+    for (unsigned first = 0; first < count; first += 8) {
+        const unsigned turn = first + lane / 4, owner = warps[min(turn, count - 1)];
+        auto take = [&](unsigned x) { return __shfl_sync(~0u, x, owner); };
+        auto take_float = [&](float x) { return __shfl_sync(~0u, x, owner); };
         Sphere s;
-        s.x = from_lane(own.x, lane), s.y = from_lane(own.y, lane), s.depth = from_lane(own.depth, lane), s.w = from_lane(own.w, lane);
-        s.radius = from_lane(own.radius, lane), s.number = from_lane(own.number, lane);
-        const PixelBox b = {from_lane(box.left, lane), from_lane(box.bottom, lane), from_lane(box.width, lane), from_lane(box.height, lane)};
-        s.draw(window, o, b, threadIdx.x % lanes, lanes, keys);
+        s.x = take_float(own.x), s.y = take_float(own.y), s.depth = take_float(own.depth), s.w = take_float(own.w);
+        s.radius = take_float(own.radius), s.number = take(own.number);
+        const PixelBox b = {int(take(box.left)), int(take(box.bottom)), int(take(box.width)), int(take(box.height))};
+        if (turn < count) s.draw(window, o, b, make_int2(lane % 4, 0), make_int2(4, 1), keys);
     }
+    __syncwarp();
+#else
+    if (wanted) own.draw(window, o, box, make_int2(0, 0), make_int2(1, 1), keys);
+#endif
 }
 
-// Few of a dense cloud's spheres pass the tiles. Each thread first tries a batch,
-// and then reads those again, so that the lanes of a warp draw at the same time.
 template <class Reader>
 INLINE void rasterise_spheres_with(Reader reader, const Raster &r, const void *radii, const Optics &o, Key *keys, const unsigned short *farthest, Large *large) {
     constexpr int batch = Reader::batch, span = batch * raster_threads;
@@ -146,18 +155,16 @@ INLINE void rasterise_spheres_with(Reader reader, const Raster &r, const void *r
             const long long i = min(mine + n * raster_threads, r.end - 1);
             points[n] = reader.fetch(i), points[n].w = reader.source.radius(radii, i);
         }
-        unsigned passed = 0;
+#pragma unroll 1
+        for (int n = 0; n < batch; n++) {
+            const Sphere s(r, o, points[0], points[0].w, mine + n * raster_threads);
+            const PixelBox box = s.box(r.window, o);
+            bool wanted = mine + n * raster_threads < r.end && s.may_show(r.window, o, box, farthest);
+            if (wanted && box.area() > small_pixels)
+                if (const unsigned place = atomicAdd(&large->count, 1u); place < max_large) large->spheres[place] = s.number, wanted = false;
+            draw_small(wanted, s, box, r.window, o, keys);
 #pragma unroll
-        for (int n = 0; n < batch; n++)
-            passed |= (mine + n * raster_threads < r.end && Sphere(r, o, points[n], points[n].w, 0).may_show(r.window, o, farthest)) << n;
-        for (; lanes_with(passed); passed &= passed - 1) {
-            Sphere s;
-            PixelBox box = {};
-            if (passed) {
-                const long long i = mine + (__ffs(passed) - 1) * raster_threads;
-                s = Sphere(r, o, reader.fetch(i), reader.source.radius(radii, i), i), box = s.box(r.window, o);
-            }
-            draw_spheres(s, box, r.window, o, keys, large);
+            for (int i = 1; i < batch; i++) points[i - 1] = points[i];
         }
     }
 }
@@ -169,10 +176,11 @@ rasterise_spheres(SOURCE_PARAMETERS, Optional<const void *> radii, const Raster 
     WITH_READER(rasterise_spheres_with, source, r, radii, o, keys, farthest, large);
 }
 
-// The threads along x share a sphere, and the blocks along y share the list.
+// The threads along x and y share a sphere, and the blocks along z share the list.
 __global__ void draw_large(SOURCE_PARAMETERS, Optional<const void *> radii, const Raster r, const Optics o, Key *keys, const Large *large) {
-    for (unsigned i = blockIdx.y; i < min(large->count, max_large); i += gridDim.y) {
+    for (unsigned i = blockIdx.z; i < min(large->count, max_large); i += gridDim.z) {
         const Sphere s({x, y, z, w, layout}, radii, r, o, large->spheres[i]);
-        if (const PixelBox box = s.box(r.window, o); box.width > 0) s.draw(r.window, o, box, thread_index(), gridDim.x * blockDim.x, keys);
+        s.draw(r.window, o, s.box(r.window, o), make_int2(thread_index(), blockIdx.y * blockDim.y + threadIdx.y),
+               make_int2(gridDim.x * blockDim.x, gridDim.y * blockDim.y), keys);
     }
 }

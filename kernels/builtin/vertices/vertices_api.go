@@ -25,10 +25,8 @@ const (
 	ShapeSpheres     = 1
 	ShapeSegments    = 2
 	ShapeTriangles   = 3
-	ThreadPixels     = 64
-	WarpPixels       = 8192
+	SmallPixels      = 4096
 	MaxLarge         = 0x10000
-	Lanes            = 1
 	OcclusionSamples = 32
 )
 

@@ -18,7 +18,7 @@ type demand struct {
 	exact   bool   // the frame waits for the finest level
 	stamp   uint32 // counts frames, and the passes of exact ones
 	began   uint32
-	listed  []uint32
+	listed  *cudamem.Pinned[uint32]
 	inUse   int
 	missing []int
 
@@ -120,16 +120,17 @@ func (p *Pages) need(brick int) bool {
 
 // collect waits for the list of bricks, and gives how many times they would fill the pool.
 func (p *Pages) collect(stream *cudamem.Stream, withParents bool) (pools float64, err error) {
-	if err := cmp.Or(cudamem.Copy(stream, cudamem.Host(p.listed), cudamem.View[uint32](p.List)), p.wait(stream)); err != nil {
+	if err := cmp.Or(cudamem.Copy(stream, p.listed, cudamem.View[uint32](p.List)), p.wait(stream)); err != nil {
 		return 0, err
 	}
 	p.missing = p.missing[:0]
-	for _, number := range p.listed[1:min(1+int(p.listed[0]), len(p.listed))] {
+	listed := p.listed.Data()
+	for _, number := range listed[1:min(1+int(listed[0]), len(listed))] {
 		for brick := int(number); p.need(brick) && withParents; {
 			brick = p.parent(brick)
 		}
 	}
-	unlisted := max(int(p.listed[0])+1-len(p.listed), 0)
+	unlisted := max(int(listed[0])+1-len(listed), 0)
 	return float64(p.inUse+len(p.missing)+unlisted) / float64(max(p.order.Len(), 1)), nil
 }
 

@@ -30,7 +30,8 @@ func newLoader(buffers int, read func(brick, buffer int) error) *loader {
 	for i := range buffers {
 		l.free = append(l.free, i)
 	}
-	for range min(runtime.GOMAXPROCS(0), 16) {
+	// A frame that found every core busy would wait for one.
+	for range min(max(runtime.GOMAXPROCS(0)-2, 2), 16) {
 		l.workers.Go(l.work)
 	}
 	return l

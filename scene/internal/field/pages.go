@@ -60,7 +60,7 @@ type Pages struct {
 	openings              int // counts changes to the cells
 
 	order    list.List // of slots, with the longest unused first
-	resident map[int]*slot
+	resident []*slot   // by brick
 	damaged  map[int]error
 
 	loader  *loader
@@ -78,7 +78,7 @@ type slot struct {
 // Page replaces the field's voxels with a source's, of which it keeps at most so many bytes. The source is then the field's to close.
 func (f *Field) Page(stream *cudamem.Stream, from Source, e *Encoding, memory int) (err error) {
 	err = f.Close()
-	p := &Pages{field: f, source: from, resident: map[int]*slot{}, damaged: map[int]error{}, demand: demand{bias: 1, exact: true}}
+	p := &Pages{field: f, source: from, damaged: map[int]error{}, demand: demand{bias: 1, exact: true}}
 	f.Pages, f.size, f.encoding, f.store, f.Cells, f.filled = p, from.Levels[0].Dims, e, store{}, Cells{}, false
 	if f.revision++; err == nil {
 		err = p.readOverview(stream, min(overviewVoxels, memory/overviewShare/e.Scalar.Size()))
@@ -158,10 +158,11 @@ func (p *Pages) allocate(stream *cudamem.Stream, memory int) error {
 		}
 	}
 	buffers := min(max(bufferBytes/p.brickBytes(), 1), p.capacity(), mostBuffers)
-	p.listed = make([]uint32, 1+min(p.count(), 9*p.capacity()+4096))
+	listed := 1 + min(p.count(), 9*p.capacity()+4096)
+	p.resident = make([]*slot, p.count())
 	allocate(&p.Directory, core.ElementFor[parts.Directory](), 1, 0)
 	allocate(&p.Entries, core.ElementFor[parts.Entry](), p.count(), 0)
-	allocate(&p.List, core.ElementFor[uint32](), len(p.listed), 0)
+	allocate(&p.List, core.ElementFor[uint32](), listed, 0)
 	allocate(&p.seen, core.ElementFor[[2]float32](), f.Cells.Ranges.Len(), 0)
 	allocate(&p.known, core.ElementFor[uint8](), f.Cells.Ranges.Len(), 0xff)
 	allocate(&p.arrivals, core.ElementFor[parts.Arrival](), buffers, 0)
@@ -170,6 +171,9 @@ func (p *Pages) allocate(stream *cudamem.Stream, memory int) error {
 	}
 	if err == nil {
 		p.buffers, err = cudamem.NewPinned[byte]((*cudamem.Device)(d), buffers*p.brickBytes(), 0)
+	}
+	if err == nil {
+		p.listed, err = cudamem.NewPinned[uint32]((*cudamem.Device)(d), listed, 0)
 	}
 	if err != nil {
 		return err
@@ -185,7 +189,7 @@ func (p *Pages) allocate(stream *cudamem.Stream, memory int) error {
 	})
 	p.directory[0] = parts.Directory{
 		Extent: Floats(f.size), Side: Floats(p.side), Slots: [2]int32{int32(p.slots[0]), int32(p.slots[1])},
-		Levels: int32(len(p.levels)), MostListed: uint32(len(p.listed) - 1), Exact: 1,
+		Levels: int32(len(p.levels)), MostListed: uint32(listed - 1), Exact: 1,
 	}
 	for i, l := range p.levels {
 		p.directory[0].Level[i] = parts.Level{
@@ -235,7 +239,9 @@ func (p *Pages) place(stream *cudamem.Stream, bricks []loaded) error {
 		p.placed = append(p.placed, parts.Arrival{
 			Number: int32(b.brick), Evicted: int32(s.brick), Slot: uint32(s.index), At: space.Int3(at), First: space.Int3(cells.Min), End: space.Int3(cells.Max),
 		})
-		delete(p.resident, s.brick)
+		if s.brick >= 0 {
+			p.resident[s.brick] = nil
+		}
 		s.brick, s.used, p.resident[b.brick] = b.brick, p.stamp, s
 		p.order.MoveToBack(s.place)
 	}
@@ -361,5 +367,5 @@ func (p *Pages) close() error {
 	}
 	p.loader.close()
 	return errors.Join(p.field.stage.Device.Sync(), p.overview.Close(), p.Directory.Close(), p.Entries.Close(), p.List.Close(),
-		p.seen.Close(), p.known.Close(), p.arrivals.Close(), p.buffers.Close(), p.source.Close())
+		p.seen.Close(), p.known.Close(), p.arrivals.Close(), p.buffers.Close(), p.listed.Close(), p.source.Close())
 }
