@@ -41,7 +41,8 @@ type volumeFile struct {
 	inverted bool
 	labels   []volume.Label
 
-	memory int    // of a paged volume
+	memory int // of a paged volume
+	cancel func() error
 	damage error  // that went into its coarse levels
 	key    string // by which the ranks of a split one find the file
 }

@@ -20,6 +20,8 @@ type PageOptions struct {
 	Labels, Values bool
 	// Always pages a volume that would fit too, so that a pyramid shows before it has been read.
 	Always bool
+	// Cancel, if set, is called before each brick is read, from any goroutine. An error from it counts as damage, so it ends a Draw that waits.
+	Cancel func() error
 }
 
 // PageVolume is [Scene.LoadVolume] that loses no detail. A volume that is past the memory or
@@ -54,7 +56,7 @@ func (s *Scene) pageVolume(stream *cudamem.Stream, file *volume.File, opts PageO
 	if err != nil {
 		return nil, err
 	}
-	v.file.memory = pool
+	v.file.memory, v.file.cancel = pool, opts.Cancel
 	if err = v.page(stream, 0); err == nil {
 		return v, nil
 	}
@@ -71,7 +73,11 @@ func (v *Volume) page(stream *cudamem.Stream, frame int) error {
 	if err != nil {
 		return err
 	}
+	cancel := v.file.cancel
 	from := field.Source{Element: fileTypes[h.Type].element, Close: pyramid.Close, Read: func(level int, box field.Box, data []byte) error {
+		if cancel != nil && cancel() != nil {
+			return cancel()
+		}
 		return pyramid.Read(level, volume.Box(box), data)
 	}}
 	for _, level := range pyramid.Levels() {

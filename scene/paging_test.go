@@ -2,6 +2,7 @@ package scene
 
 import (
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,10 +13,12 @@ import (
 	"github.com/go-cugl/cugl/internal/testkit/devicetest"
 	"github.com/go-cugl/cugl/volume"
 	"github.com/go-gl/mathgl/mgl32"
+	"github.com/go-gl/mathgl/mgl64"
 )
 
 func TestPaging(t *testing.T) {
-	each(t, pagedPicturesAreTheWholeOnes, pagedTypesAndLabels, pagedChannelsMix, progressivePagesSharpen, aLongAxisIsPaged, pagedVolumesRefuse)
+	each(t, pagedPicturesAreTheWholeOnes, pagedTypesAndLabels, pagedChannelsMix, progressivePagesSharpen, aLongAxisIsPaged, pagedVolumesRefuse,
+		aDamagedChunkLeavesTheRest)
 }
 
 // paged has room for under a sixth of each sample's bricks, with their aprons.
@@ -169,4 +172,28 @@ func pagedVolumesRefuse(r *rig) {
 		r.Errorf("the overview's shadows leave a mean difference of %v, and no shadows %v", with, without)
 	}
 	ok(v.Resize(partsSize, Uint16), v.Update(r.stream, s.memory))
+}
+
+func aDamagedChunkLeavesTheRest(r *rig) {
+	path := filepath.Join(r.TempDir(), "fog.zarr")
+	ok(volume.WriteZarr(r.Context(), path, volume.Header{Dims: [3]int{256, 16, 16}, Type: volume.Uint8}, func(_ int, box volume.Box, data []byte) error {
+		for i := range data {
+			data[i] = uint8(100 + 50*((box.Min[0]+i%(box.Max[0]-box.Min[0]))%2)) // coarser levels have 125
+		}
+		return nil
+	}, volume.WriteOptions{Chunk: 16}))
+	chunks := must(filepath.Glob(filepath.Join(path, "0", "*", "*", "14")))
+	ok(os.WriteFile(chunks[0], []byte("not zstd"), 0o600))
+	v := must(r.scene.PageVolume(r.stream, r.open(path), PageOptions{Always: true}))
+	ok(v.SetStyle(Style{Mode: MIP, Colors: grayRamp}))
+	s := shot{mgl32.Ident4(), mgl32.Ortho(159.5, 223.5, -0.5, 15.5, -20, 5), 64, 16}
+	_, picture := r.sharpen(s)
+	devicetest.Refused(r, r.scene.Shortfall(), volume.ErrCorrupt, "14")
+	if sound, damaged := [2]float64{picture.red(0, 8), picture.red(1, 8)}, picture.red(60, 8); sound != [2]float64{0, 255} || math.Abs(damaged-127) > 3 {
+		r.Errorf("the sound part shows %v and the damaged one %v, want its voxels and a coarser level", sound, damaged)
+	}
+	if hit, _, err := v.At(r.stream, mgl64.Vec3{230, 8, 8}); err != nil || !math.IsNaN(hit.Value) {
+		r.Errorf("a damaged voxel is %v (%v)", hit.Value, err)
+	}
+	devicetest.Refused(r, r.scene.Draw(r.stream, s.view, s.projection), volume.ErrCorrupt, "14")
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-cugl/cugl/internal/interrupt"
 )
 
 var bytesSyntax = regexp.MustCompile(`^([0-9.]+) *([KMGT])(I?B)?$`)
@@ -59,4 +61,11 @@ func (s *stage) roomFor(in input) (int, error) {
 	}
 	s.spent += min(room, in.voxelBytes())
 	return max(room, 1), err
+}
+
+func interrupted() error {
+	if interrupt.Context().Err() != nil {
+		return errInterrupted
+	}
+	return nil
 }

@@ -317,6 +317,8 @@ func (s *show) showFiles(paths []string) error {
 		stage := &stage{viewer: v, spare: s.spare, memory: s.memory}
 		if s.film == nil {
 			stage.rate = seriesRate
+		} else {
+			stage.cancel = interrupted
 		}
 		saved := s.picture.savedLayers()
 		err := s.fill(stage, sources, saved)

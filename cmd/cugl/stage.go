@@ -18,6 +18,7 @@ type stage struct {
 	viewer     *viewer.Viewer
 	rate       float64                     // at which a time series plays
 	spare      func(inputs []string) error // refuses files that an output would replace
+	cancel     func() error                // gives up a saved picture that waits for a paged file
 	simulation func() error                // closes it; nil if there is none
 
 	memory, spent int     // the most for voxels, or 0 for what is free; what the actors have of it
@@ -71,7 +72,7 @@ func (s *stage) loadVolume(from *source, in input) (*actor, error) {
 	err := in.read(func() error {
 		memory, err := s.roomFor(in)
 		if err == nil {
-			a.volume, err = v.Scene().PageVolume(v.Stream(), in.File, scene.PageOptions{Memory: memory, Labels: labels, Values: !labels})
+			a.volume, err = v.Scene().PageVolume(v.Stream(), in.File, scene.PageOptions{Memory: memory, Labels: labels, Values: !labels, Cancel: s.cancel})
 		}
 		return err
 	})

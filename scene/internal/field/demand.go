@@ -25,8 +25,6 @@ type demand struct {
 	// bias enlarges the pixels where the pool cannot hold the bricks that they need.
 	bias, starvedAt float64
 	aims            [3]float64 // sums of the cameras of this frame and the two before
-
-	overviewDamage error
 }
 
 // Begin starts a frame. Unless it is exact, it takes in the bricks that have come, and the frame shows what there is.
@@ -135,27 +133,24 @@ func (p *Pages) collect(stream *cudamem.Stream, withParents bool) (pools float64
 }
 
 // End asks for the bricks that the frame's casts missed, and gives their share of all that were wanted.
-// damage is why some cannot come.
+// damage is the first that any read has met.
 func (p *Pages) End(stream *cudamem.Stream) (lacking float64, damage, err error) {
 	if p.exact {
-		return 0, nil, nil
+		return 0, p.damage, nil
 	}
 	// Coarser bricks stay too, so that what comes into view has something to show.
 	if _, err := p.collect(stream, true); err != nil {
 		return 0, nil, err
 	}
 	slices.Sort(p.missing) // and so the coarsest last
-	p.missing = slices.DeleteFunc(slices.Compact(p.missing), func(brick int) bool {
-		damage = cmp.Or(damage, p.damaged[brick])
-		return p.damaged[brick] != nil
-	})
+	p.missing = slices.DeleteFunc(slices.Compact(p.missing), func(brick int) bool { return p.damaged[brick] })
 	room := p.order.Len() - p.inUse
 	p.loader.want(p.missing[max(len(p.missing)-room, 0):])
 	lacking = float64(len(p.missing)) / float64(len(p.missing)+p.inUse+1)
 	if p.rebias(room) || p.stamp != p.began { // the list was begun anew, and lacks the earlier casts
 		lacking = max(lacking, 0.01)
 	}
-	return lacking, cmp.Or(damage, p.overviewDamage), nil
+	return lacking, p.damage, nil
 }
 
 // rebias reports whether it has changed the bias. A level has up to eight times the bricks of the next, so with
@@ -196,6 +191,8 @@ func Settle(stream *cudamem.Stream, all []*Pages, exact bool, area image.Rectang
 		for _, p := range all {
 			if len(p.missing) == 0 {
 				continue
+			} else if slices.ContainsFunc(p.missing, func(brick int) bool { return p.damaged[brick] }) {
+				return p.damage
 			} else if p.inUse == p.order.Len() {
 				return fmt.Errorf("%w: one ray passes through more than the %d bricks that the volume's memory holds", cudamem.ErrOutOfMemory, p.order.Len())
 			}

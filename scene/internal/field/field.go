@@ -171,9 +171,12 @@ func (f *Field) Value(reading float32) float64 {
 	return f.store.basis.Value(stored)*f.givenSlope + f.givenIntercept
 }
 
-// Voxel waits for one voxel's value.
+// Voxel waits for one voxel's value, which is NaN in a damaged part of a file.
 func (f *Field) Voxel(stream *cudamem.Stream, at [3]int) (float64, error) {
 	bits, err := f.voxelBits(stream, at)
+	if errors.Is(err, errDamaged) {
+		return math.NaN(), nil
+	}
 	switch f.encoding.Scalar {
 	case driver.Uint32, driver.Int32:
 		return float64(bits) - f.encoding.Bias, err

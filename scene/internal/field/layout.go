@@ -47,7 +47,7 @@ func newLayout(levels []Level, voxels int, longest [3]int) (best layout, err err
 	case best.levels == nil:
 		return best, fmt.Errorf("%w: %v voxels are more than %d bricks of %d³", cudamem.ErrSize, size, mostBricks, greatestSide)
 	case best.capacity() < min(leastSlots, best.count()):
-		return best, fmt.Errorf("%w: paging needs room for %d voxels, and there is room for %d", cudamem.ErrOutOfMemory, leastSlots*product(best.pitch), voxels)
+		return best, fmt.Errorf("%w: paging needs memory for %d voxels, and has it for %d", cudamem.ErrOutOfMemory, leastSlots*product(best.pitch), voxels)
 	}
 	return best, nil
 }

@@ -61,7 +61,8 @@ type Pages struct {
 
 	order    list.List // of slots, with the longest unused first
 	resident []*slot   // by brick
-	damaged  map[int]error
+	damaged  map[int]bool
+	damage   error // the first that was met
 
 	loader  *loader
 	buffers *cudamem.Pinned[byte]
@@ -78,7 +79,7 @@ type slot struct {
 // Page replaces the field's voxels with a source's, of which it keeps at most so many bytes. The source is then the field's to close.
 func (f *Field) Page(stream *cudamem.Stream, from Source, e *Encoding, memory int) (err error) {
 	err = f.Close()
-	p := &Pages{field: f, source: from, damaged: map[int]error{}, demand: demand{bias: 1, exact: true}}
+	p := &Pages{field: f, source: from, damaged: map[int]bool{}, demand: demand{bias: 1, exact: true}}
 	f.Pages, f.size, f.encoding, f.store, f.Cells, f.filled = p, from.Levels[0].Dims, e, store{}, Cells{}, false
 	if f.revision++; err == nil {
 		err = p.readOverview(stream, min(overviewVoxels, memory/overviewShare/e.Scalar.Size()))
@@ -96,7 +97,7 @@ func (f *Field) Page(stream *cudamem.Stream, from Source, e *Encoding, memory in
 	return err
 }
 
-// readOverview lets damage pass, which shows again when a picture needs that part.
+// readOverview only notes damage.
 func (p *Pages) readOverview(stream *cudamem.Stream, voxels int) error {
 	f, longest := p.field, p.field.stage.Device.Properties().MaxArray3D
 	index := slices.IndexFunc(p.source.Levels, func(l Level) bool {
@@ -109,7 +110,7 @@ func (p *Pages) readOverview(stream *cudamem.Stream, voxels int) error {
 		return err
 	}
 	data := make([]byte, product(size)*p.source.Element.Size)
-	p.overviewDamage = p.source.Read(index, Box{Max: size}, data)
+	p.damage = p.source.Read(index, Box{Max: size}, data)
 	return p.overview.Update(stream, [3]int{}, core.Region(cudamem.Host(data)).Reinterpret(p.source.Element).Reshape(size))
 }
 
@@ -221,7 +222,7 @@ func (p *Pages) place(stream *cudamem.Stream, bricks []loaded) error {
 	slices.SortFunc(bricks, func(a, b loaded) int { return b.brick - a.brick })
 	for _, b := range bricks {
 		if b.err != nil {
-			p.damaged[b.brick] = b.err
+			p.damaged[b.brick], p.damage = true, cmp.Or(p.damage, b.err)
 		}
 		s, _ := p.order.Front().Value.(*slot)
 		if b.err != nil || s.used == p.stamp || p.resident[b.brick] != nil {
@@ -282,17 +283,15 @@ func (p *Pages) wait(stream *cudamem.Stream) error {
 	return err
 }
 
-// load waits until some bricks are there. Those and the ones in use must fit.
+// load waits until some bricks are there, or known to be damaged. Those and the ones in use must fit.
 func (p *Pages) load(stream *cudamem.Stream, bricks []int) error {
 	slices.SortFunc(bricks, func(a, b int) int { return b - a })
+	bricks = slices.DeleteFunc(bricks, func(brick int) bool { return p.damaged[brick] })
 	for p.loader.want(bricks); ; {
 		if err := p.wait(stream); err != nil {
 			return err
 		}
-		bricks = slices.DeleteFunc(bricks, func(brick int) bool { return p.resident[brick] != nil })
-		if i := slices.IndexFunc(bricks, func(brick int) bool { return p.damaged[brick] != nil }); i >= 0 {
-			return p.damaged[bricks[i]]
-		} else if len(bricks) == 0 {
+		if bricks = slices.DeleteFunc(bricks, func(brick int) bool { return p.resident[brick] != nil || p.damaged[brick] }); len(bricks) == 0 {
 			return nil
 		}
 		p.taken = p.loader.take(p.taken, true)
@@ -321,26 +320,30 @@ func (p *Pages) inside(brick int) [3]int {
 	return minus(p.corner(p.resident[brick].index), [3]int{-parts.Apron, -parts.Apron, -parts.Apron})
 }
 
+// errDamaged is for a voxel that cannot be read.
+var errDamaged = errors.New("the voxel is in a damaged part of its file")
+
 // fetch waits for a voxel, and gives its place in the pool.
 func (p *Pages) fetch(stream *cudamem.Stream, voxel [3]int) ([3]int, error) {
 	at := [3]int{voxel[0] / p.side[0], voxel[1] / p.side[1], voxel[2] / p.side[2]}
 	brick := p.levels[0].number(at)
 	if p.resident[brick] == nil {
-		if err := p.hold(stream, brick, brick+1); err != nil {
-			return voxel, err
+		if err := p.hold(stream, brick, brick+1); p.resident[brick] == nil {
+			return voxel, cmp.Or(err, errDamaged)
 		}
 	}
 	return minus(p.inside(brick), minus(p.box(at).Min, voxel)), nil
 }
 
-// eachBrick reads through the finest level, and gives use each brick's voxels and their place in the pool.
+// eachBrick reads through the finest level, and gives use each sound brick's voxels and their place in the pool.
 func (p *Pages) eachBrick(stream *cudamem.Stream, use func(Box, [3]int) error) (err error) {
 	all, most := product(p.levels[0].bricks), max(p.order.Len(), 1)
 	for first := 0; first < all && err == nil; first += most {
 		err = p.hold(stream, first, min(first+most, all))
 		for brick := first; brick < min(first+most, all) && err == nil; brick++ {
-			_, at := p.locate(brick)
-			err = use(p.box(at).within(Box{Max: p.field.size}), p.inside(brick))
+			if _, at := p.locate(brick); p.resident[brick] != nil {
+				err = use(p.box(at).within(Box{Max: p.field.size}), p.inside(brick))
+			}
 		}
 	}
 	return err
