@@ -101,5 +101,5 @@ func TestCardRunsWithoutItsJIT(t *testing.T) {
 	d := Open(t, cudamem.Options{Name: "cuda"})
 	Refused(t, Err(kernels.Load(d, "bare.ptx", barePTX(t, "format1.ptx"))), driver.ErrCodeRefused)
 	checkOffset(t, Must(d.NewStream()), offsetOf(kernels.Load(d, "format1.ptx", format1())), 42)
-	Check(t, Err((*core.Device)(d).Builtin(move.Module)))
+	Check(t, Err((*core.Device)(d).Builtin(move.Module, "move")))
 }

@@ -11,13 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/go-cugl/cugl/cmd/cugl/internal/parent"
-	"github.com/go-cugl/cugl/internal/builtin"
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/interrupt"
 	"github.com/go-cugl/cugl/internal/subscribe"
-	"github.com/go-cugl/cugl/kernels/builtin/gather"
-	"github.com/go-cugl/cugl/kernels/builtin/raycast"
-	"github.com/go-cugl/cugl/kernels/builtin/voxels"
 	"github.com/go-cugl/cugl/viewer"
 )
 
@@ -85,9 +81,7 @@ func (d *driven) reset(options viewer.Options) (err error) {
 	if options.Capture != nil {
 		err = device.Recycle()
 	}
-	for _, module := range []*builtin.Module{raycast.Module, voxels.Module, gather.Module} {
-		go func() { _, _ = device.Builtin(module) }() // its first launch reports a failure
-	}
+	preload(device)
 	return err
 }
 

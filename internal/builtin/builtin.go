@@ -5,8 +5,10 @@
 package builtin
 
 import (
+	"sync"
 	"unsafe"
 
+	"github.com/go-cugl/cugl/internal/compile"
 	_ "github.com/go-cugl/cugl/internal/driver/cpu/include" // rebuild when the headers change
 )
 
@@ -14,6 +16,10 @@ import (
 type Module struct {
 	Artefact string
 	Native   unsafe.Pointer // a cugl_kernel table
+
+	once   sync.Once
+	parsed compile.Artefact
+	err    error
 }
 
 // Kernel is what a generated launcher knows of its kernel.

@@ -2,11 +2,15 @@ package core
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/go-cugl/cugl/internal/builtin"
 	"github.com/go-cugl/cugl/internal/compile"
+	"github.com/go-cugl/cugl/internal/driver"
 )
 
 // LaunchDeclared is for generated launchers. Each of args points to a Region
@@ -65,11 +69,7 @@ func (d *Device) declaredKernel(b *builtin.Kernel) (*Kernel, error) {
 
 // loadDeclared gives a compiled kernel the parameters that its launcher was generated for.
 func (d *Device) loadDeclared(b *builtin.Kernel) (*Kernel, error) {
-	module, err := d.Builtin(b.Module)
-	if err != nil {
-		return nil, err
-	}
-	compiled, err := module.Kernel(b.Name)
+	compiled, err := d.Builtin(b.Module, b.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -83,4 +83,68 @@ func (d *Device) loadDeclared(b *builtin.Kernel) (*Kernel, error) {
 		k.params[i].optional = p.Optional
 	}
 	return &k, nil
+}
+
+// Builtin loads one of cugl's own kernels, once for each device. A card compiles
+// only that kernel, unless its driver refuses PTX.
+func (d *Device) Builtin(b *builtin.Module, name string) (*Kernel, error) {
+	if d.root() == nil {
+		return nil, errUnset
+	}
+	m, err := d.loadOnce(builtinPart{b, name}, func() (*Module, error) {
+		if d.properties.CUDA {
+			cut, err := b.Cut(name)
+			if err != nil {
+				return nil, err
+			}
+			if m, err := d.LoadCode(Code{Compiled: cut}); !errors.Is(err, driver.ErrCodeRefused) {
+				return m, err
+			}
+		}
+		return d.loadOnce(builtinPart{module: b}, func() (*Module, error) { return d.loadWhole(b) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m.Kernel(name)
+}
+
+func (d *Device) loadWhole(b *builtin.Module) (*Module, error) {
+	a, err := b.Parsed()
+	if err != nil {
+		return nil, err
+	}
+	if d.properties.CUDA {
+		return d.LoadCode(ArtefactCode(a))
+	}
+	signatures := make([]compile.Signature, len(a.Kernels))
+	for i, k := range a.Kernels {
+		k.Entry, k.Params = k.Name, slices.Clone(k.Params) // Kernel writes this device's layouts there
+		signatures[i] = k
+	}
+	return d.load(driver.Image{Native: b.Native}, signatures)
+}
+
+// builtinPart is one kernel of a module, or with no name all of it.
+type builtinPart struct {
+	module *builtin.Module
+	name   string
+}
+
+// loadedModule has a lock of its own, so that one that is slow to compile holds up no other.
+type loadedModule struct {
+	sync.Mutex
+	module *Module
+}
+
+// loadOnce tries again after a failure.
+func (d *Device) loadOnce(part builtinPart, load func() (*Module, error)) (_ *Module, err error) {
+	entry, _ := d.builtins.LoadOrStore(part, new(loadedModule))
+	loaded := entry.(*loadedModule)
+	loaded.Lock()
+	defer loaded.Unlock()
+	if loaded.module == nil {
+		loaded.module, err = load()
+	}
+	return loaded.module, err
 }

@@ -30,7 +30,7 @@ type Device struct {
 	peers    map[uintptr]bool // contexts whose memory kernels here can reach
 
 	loading  sync.Mutex
-	builtins sync.Map                  // *loadedModule by *builtin.Module
+	builtins sync.Map                  // *loadedModule by builtinPart
 	declared atomic.Pointer[[]*Kernel] // by builtin.Kernel.Index; replaced, never changed
 	mover    atomic.Pointer[mover]
 	helper   *Stream

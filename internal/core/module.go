@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-cugl/cugl/internal/builtin"
 	"github.com/go-cugl/cugl/internal/compile"
 	"github.com/go-cugl/cugl/internal/driver"
 	"github.com/go-cugl/cugl/internal/zero"
@@ -35,43 +34,6 @@ func (d *Device) load(image driver.Image, signatures []compile.Signature) (m *Mo
 		return nil, err
 	}
 	return m, nil
-}
-
-// Builtin loads one of cugl's own modules, once for each device.
-func (d *Device) Builtin(b *builtin.Module) (*Module, error) {
-	if d.root() == nil {
-		return nil, errUnset
-	}
-	entry, _ := d.builtins.LoadOrStore(b, new(loadedModule))
-	loaded := entry.(*loadedModule)
-	loaded.Lock()
-	defer loaded.Unlock()
-	if loaded.module != nil {
-		return loaded.module, nil
-	}
-	a, err := compile.ParseArtefact(compile.Text([]byte(b.Artefact)))
-	if err != nil {
-		return nil, err
-	}
-	var m *Module
-	if d.properties.CUDA {
-		m, err = d.LoadCode(ArtefactCode(a))
-	} else {
-		for i, k := range a.Kernels {
-			a.Kernels[i].Entry = k.Name
-		}
-		m, err = d.load(driver.Image{Native: b.Native}, a.Kernels)
-	}
-	if err == nil {
-		loaded.module = m
-	}
-	return m, err
-}
-
-// loadedModule has a lock of its own, so that one that is slow to compile holds up no other.
-type loadedModule struct {
-	sync.Mutex
-	module *Module
 }
 
 func (m *Module) Close() error { return zero.IfNil(m).life.close() }

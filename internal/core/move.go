@@ -33,15 +33,12 @@ func (d *Device) loadMover() (*mover, error) {
 	if m := d.mover.Load(); m != nil {
 		return m, nil
 	}
-	module, err := d.Builtin(move.Module)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	m := &mover{}
-	if m.move, err = module.Kernel("move"); err != nil {
+	if m.move, err = d.Builtin(move.Module, "move"); err != nil {
 		return nil, err
 	}
-	if m.pour, err = module.Kernel("pour"); err != nil {
+	if m.pour, err = d.Builtin(move.Module, "pour"); err != nil {
 		return nil, err
 	}
 	d.mover.Store(m)
