@@ -151,7 +151,9 @@ func splitChannelsMix(r *rig) {
 	r.withRanks(3, func(j *job) {
 		w := j.published(false, wordSample(r.T, 1), wordSample(r.T, 5))
 		for _, mode := range []Mode{Composite, MIP} {
-			w.setStyle(Style{Mode: mode})
+			w.setStyle(Style{Mode: mode, Unit: 0.1})
+			green := Style{Mode: mode, Unit: 0.05, Colors: Colormap{{0, mgl32.Vec3{0, 1, 0}}}}
+			ok(w.whole[1].SetStyle(green), w.parted[1].SetStyle(green))
 			w.agree("two in the mode "+mode.String(), allShots...)
 		}
 	})

@@ -100,7 +100,7 @@ func TestMPIRendersEveryKindOfFile(t *testing.T) {
 	for what, args := range map[string]string{
 		"labels and a mesh":       labels + " --labels " + wall,
 		"slices":                  file + " --slice x=50% --slice z=30%",
-		"the channels of a level": store + " --level 1 --mode mip",
+		"the channels of a level": store + " --level 1",
 		"one channel":             store + " --level 1 --select 1",
 		"the simulation":          "",
 	} {

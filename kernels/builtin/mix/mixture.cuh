@@ -150,7 +150,7 @@ template <class Member> struct Mixture {
     }
 };
 
-// Only frame's rays and jitter are used, and of the volumes only what lies between two distances.
+// Only frame's rays and jitter are used, and of the volumes only the slabs that start between two distances.
 template <class Member>
 INLINE Gathered mix_along(const Cast &frame, const Spot &spot, const Line &line, float2 between, const Member *members, int count, GLASS_PARAMETERS,
                           Optional<cudaTextureObject_t> depths) {
@@ -187,7 +187,8 @@ INLINE Gathered mix_along(const Cast &frame, const Spot &spot, const Line &line,
             else if (p.leave > t) stop = fminf(stop, p.leave), step = fminf(step, p.step), active |= left & -left;
         }
         if (!(stop < infinity())) break;
-        if (const float from = fmaxf(t, between.x), to = fminf(stop, between.y); active && to > from) mixture.cross(active, start, from, to, step);
+        auto slab_after = [&](float distance) { return start + ceilf((distance - start) / (2 * step)) * (2 * step); };
+        if (const float from = fmaxf(t, slab_after(between.x)), to = fminf(stop, slab_after(between.y)); active && to > from) mixture.cross(active, start, from, to, step);
         t = fmaxf(t, stop);
         if (surface <= t) mixture.add(glass.take(frame, line));
     }
