@@ -19,7 +19,7 @@ import (
 	"github.com/go-cugl/cugl/live"
 )
 
-var firstPlanes, planes = []int{0, 1, 3, 4, 5, 4, 3}, []int{1, 2, 3, 1, 2, 2, 1}
+var firstPlanes, planes = []int{0, 1, 3, 4, 5, 4, 1}, []int{1, 2, 3, 1, 2, 2, 3}
 
 func optionsFor(verb string, n [5]int) live.Options {
 	switch verb {
@@ -31,11 +31,8 @@ func optionsFor(verb string, n [5]int) live.Options {
 	return live.Options{Wait: n[3] != 0}
 }
 
-// chooseBlock keeps a publisher for each block, and closes the one that moves, as a Go program must.
+// chooseBlock keeps a publisher for each block.
 func (g *goProducer) chooseBlock(n [5]int) (err error) {
-	if n[0] == 5 {
-		must(0, g.blocks[2].Close())
-	}
 	if g.blocks[n[0]] == nil {
 		g.blocks[n[0]], err = live.New(g.name, optionsFor("block", n))
 	}
@@ -237,19 +234,21 @@ func (s subject) severalBlocks(t *testing.T) {
 	}
 }
 
-// The block of planes 3 to 5 becomes that of 4 and 5, and another process takes plane 3.
+// The border between the last two blocks goes to and fro, and no step is missed.
 func (s subject) movingBlock(t *testing.T) {
-	ranks, f, name := s.ranks(t)
-	for rank, p := range ranks {
-		p.do("block", rank, 1, 1, 0, 0)
+	if strings.Contains(t.Name(), "/go") {
+		t.Skip("a Go publisher has one block for life")
 	}
-	f.expect(1, 3)
-	for rank, p := range ranks {
-		p.do("block", [3]int{0, 1, 5}[rank], 2, 1, 0, 0)
+	ranks, f, _ := s.ranks(t)
+	for step := 1; step <= 6; step++ {
+		for rank, p := range ranks {
+			p.tell("block", [2][3]int{{0, 6, 5}, {0, 1, 2}}[step%2][rank], step, 1, 0, 1)
+		}
 	}
-	start(t, s.command, name).do("block", 6, 2, 1, 0, 0)
-	f.expect(2, 4)
-	devicetest.Check(t, f.Fault())
+	for step := 1; step <= 6; step++ {
+		f.expect(step, 3)
+		devicetest.Check(t, f.Fault())
+	}
 }
 
 // numbered makes pieces in this process, and gives what publishes a step from one.

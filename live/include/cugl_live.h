@@ -266,7 +266,7 @@ typedef struct cugl_publisher_ {
     int linked, closing; /* these three change without the lock */
     uint32_t progress;   /* of the freeing */
     char name[64];       /* empty once it is closed */
-    char key[20];
+    char key[20];        /* of the piece that it last published */
     struct sockaddr_un address, whole; /* they differ for a piece */
     int folder, listener, stop;
     pthread_t thread;
@@ -281,7 +281,6 @@ typedef struct cugl_publisher_ {
     char body[CUGL_MESSAGE_];
     int fds[1 + CUGL_ARRAYS_];
     size_t length, fd_count;
-    cugl_piece_ piece;
     cugl_mark_ mark, last; /* its mark, and that of the last frame even if it was skipped */
     uint64_t published, made, oldest;
     uint32_t stamp;
@@ -1311,7 +1310,7 @@ static inline void cugl_offer_(cugl_publisher_ *p, cugl_frame_ *f, cugl_slot_ *s
     memcpy(h->magic, "cugl", 4), h->version = 1, h->sequence = p->published, f->piece.lap = p->last.lap;
     h->slot = slot->number, h->oldest = p->oldest, h->size = slot->size, h->stamp = p->stamp;
     cugl_take_lock_();
-    p->header = *h, p->piece = f->piece, p->newest = slot, p->mark = p->last, p->fds[0] = slot->fd, p->fd_count = 1;
+    p->header = *h, p->newest = slot, p->mark = p->last, p->fds[0] = slot->fd, p->fd_count = 1;
     cugl_write_body_(p, f);
     for (int i = 0; i < CUGL_VIEWERS_; i++) cugl_answer_(p, i);
     cugl_drop_lock_();
@@ -1346,36 +1345,33 @@ static inline const char *cugl_snapshot_(cugl_publisher_ *p, cugl_frame_ *f) {
     return error;
 }
 
-/* Whether a block that is known by its offset cannot be shown beside another. */
-static inline int cugl_displaces_(const cugl_piece_ *a, const cugl_piece_ *b) {
-    int overlap = 1;
-    if (a->count || b->count || !*a->whole || !*b->whole) return 0;
-    for (int i = 0; i < 3; i++) overlap &= a->offset[i] < b->offset[i] + b->size[i] && b->offset[i] < a->offset[i] + a->size[i];
-    return overlap || memcmp(a->whole, b->whole, sizeof a->whole);
-}
-
-/* Closes the blocks of other steps that a frame's has moved onto. A new publisher gets their lap and controls. It needs the lock. */
-static inline void cugl_displace_(cugl_publisher_ *by, const cugl_frame_ *f) {
-    CUGL_EACH_PUBLISHER_(p) {
-        if (p == by || p->busy || strcmp(p->name, by->name) || p->last.step == f->header.step || !cugl_displaces_(&f->piece, &p->piece)) continue;
-        int deserted = p->watched;
-        for (int i = 0; i < CUGL_VIEWERS_; i++) deserted &= !p->viewers[i].attached;
-        if (!by->published) by->last = p->last, by->published = p->published, by->watched = deserted;
-        if (p->panel) by->panel = p->panel, by->panel->shown_by = by, p->panel = NULL;
-        CUGL_STORE_(p->closing, 1), cugl_postponed2_ = 1;
+/* Opens a frame's publisher. A block at a new offset is one of an earlier step that has moved, and keeps its socket. It needs the lock. */
+static inline const char *cugl_open_piece_(const char *name, const cugl_frame_ *f, cugl_publisher_ **opened) {
+    char socket[sizeof f->key];
+    const char *error = NULL;
+    strcpy(socket, f->key);
+    for (int taken = *socket == 'b'; taken;) {
+        taken = 0;
+        CUGL_EACH_PUBLISHER_(p) {
+            if (strcmp(p->name, name) || *p->key != 'b') continue;
+            if (!p->busy && p->published && p->last.step < f->header.step) *opened = p;
+            taken |= !strcmp(strrchr(p->address.sun_path, '/') + 1, socket);
+        }
+        if (taken) snprintf(socket, sizeof socket, "b%llx", strtoull(socket + 1, NULL, 16) + 1);
     }
+    if (!*opened) error = cugl_open_(name, socket, opened);
+    if (*opened) strcpy((*opened)->key, f->key);
+    return error;
 }
 
 /* Gives a name's publisher and makes it busy, or leaves *claimed NULL if it is being closed. */
 static inline const char *cugl_claim_(const char *name, const cugl_frame_ *f, cugl_publisher_ **claimed) {
-    const char *key = f->key;
     cugl_publisher_ *p;
     pthread_once(&cugl_once2_, cugl_install_handlers_);
     cugl_take_lock_();
-    while ((p = cugl_find_(name, key)) && p->busy && !CUGL_LOAD_(p->closing)) cugl_pause_();
-    const char *error = p ? NULL : cugl_open_(name, key, &p);
+    while ((p = cugl_find_(name, f->key)) && p->busy && !CUGL_LOAD_(p->closing)) cugl_pause_();
+    const char *error = p ? NULL : cugl_open_piece_(name, f, &p);
     if (p && !CUGL_LOAD_(p->closing)) p->busy = 1, *claimed = p;
-    if (*claimed && *key && (!p->published || memcmp(p->piece.size, f->piece.size, sizeof p->piece.size))) cugl_displace_(p, f);
     cugl_drop_lock_();
     return error;
 }

@@ -73,7 +73,7 @@ static const char *steer(long step) {
 }
 
 static const char *block(long rank, long first, long frames, long microseconds, int wait) {
-    const int64_t z[] = {0, 1, 3, 4, 5, 4, 3}, planes[] = {1, 2, 3, 1, 2, 2, 1};
+    const int64_t z[] = {0, 1, 3, 4, 5, 4, 1}, planes[] = {1, 2, 3, 1, 2, 2, 3};
     float *cells = (float *)upload(NULL, 150 * sizeof *cells);
     const cugl_live_array array = {"a", cells, CUGL_LIVE_FLOAT32, 3, {planes[rank] + 2, 6, 5}};
     const char *error = NULL;

@@ -151,7 +151,7 @@ def steer(step: int) -> None:
 
 
 def block(rank: int, first: int, frames: int, microseconds: int, wait: int) -> None:
-    z, planes = [0, 1, 3, 4, 5, 4, 3][rank], [1, 2, 3, 1, 2, 2, 1][rank]
+    z, planes = [0, 1, 3, 4, 5, 4, 1][rank], [1, 2, 3, 1, 2, 2, 3][rank]
     cells = upload(numpy.zeros((planes + 2, 6, 5), "f4"))
     for step in range(first, first + frames) if frames else itertools.count(first):
         fill(cells, step)

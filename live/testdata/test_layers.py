@@ -82,7 +82,7 @@ class Layers(Case):
             (ValueError, "1 names", lambda: publish(live.Channels(a, names=["x"]))),
             (ValueError, r"arrows is .* not \(6, 7, 8\)", lambda: publish(live.Arrows(a))),
             (ValueError, "shape of image", lambda: publish(live.Image(a))),
-            (TypeError, "the radii of", lambda: publish(live.Points(xyz, radii=2))),
+            (TypeError, "radii.*style=.*radius", lambda: publish(live.Points(xyz, radii=2))),
             (ValueError, "need vertices", lambda: publish(live.Glyphs(xyz, faces=xyz.astype(int)))),
             (ValueError, "kind", lambda: publish(live.Mesh(xyz), kind="points")),
             (TypeError, "kind", lambda: publish(kind=[])),

@@ -90,12 +90,17 @@ def publish(
         raise ValueError(f"the step {step} does not fit in 64 bits")
     if type(time) is not float:
         time = _arguments.real("time", time)
+    busy = here.busy.locked()
     frame = _frames.describe(name, data, kind, spacing, stream, part,
                              b"" if numbers is None else _arguments.numbers(numbers),
-                             publisher.known if publisher else {}, here.busy.locked())
-    if here.postponed:  # a close may be among those, after which the name opens anew
-        publisher = None
-    _reentry.run(partial(_publish, name, key, publisher, frame, step, time, wait))
+                             publisher.known if publisher else {}, busy)
+    if busy or here.postponed:
+        kept = None if here.postponed else publisher  # after a close, the name opens anew
+        return _reentry.run(partial(_publish, name, key, kept, frame, step, time, wait))
+    try:
+        _publish(name, key, publisher, frame, step, time, wait)
+    finally:
+        _reentry.catch_up()
 
 
 def _publish(name: str, key: str, publisher: Publisher | None, frame: _frames.Frame,
@@ -104,25 +109,20 @@ def _publish(name: str, key: str, publisher: Publisher | None, frame: _frames.Fr
         with here.busy, _server.lock:
             opened = _publishers.setdefault(name, {})
             if key not in opened:
-                opened[key] = Publisher(name, key, _panels.setdefault(name, Panel()))
+                opened[key] = _open(name, key, step, opened)
             publisher = opened[key]
-    if publisher.piece != frame.plan.piece:
-        _displace(_publishers.get(name, {}), publisher, frame.plan.piece, step)
     publisher.publish(frame, step, time, wait)
 
 
-def _displace(opened: dict[str, Publisher], by: Publisher, piece: tuple[int, ...],
-              step: int) -> None:
-    """Closes the blocks of other steps that one has moved onto."""
-    with here.busy, _server.lock:
-        by.piece = piece
-        closing = [opened.pop(key) for key, other in list(opened.items())
-                   if other is not by and other.mark and other.mark[1] != step
-                   and _pieces.displaces(piece, other.piece)]
-        for old in closing:
-            by.succeed(old)
-    for old in closing:
-        old.close()
+def _open(name: str, key: str, step: int, opened: dict[str, Publisher]) -> Publisher:
+    """A block at a new offset is one of an earlier step that has moved, and keeps its socket."""
+    if key.startswith("b"):
+        for old, publisher in opened.items():
+            if old.startswith("b") and publisher.mark and publisher.mark[1] < step:
+                return opened.pop(old)
+        while any(publisher.key == key for publisher in opened.values()):
+            key = f"b{int(key[1:], 16) + 1:x}"
+    return Publisher(name, key, _panels.setdefault(name, Panel()))
 
 
 def slider(name: str, label: str, value: float, low: float, high: float, *,

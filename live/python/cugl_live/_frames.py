@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -44,6 +45,8 @@ def describe(name: str, data: Any, kind: Any, spacing: Any, stream: Any, piece: 
 
     It does not touch the constants that are known.
     """
+    if kind is spacing is stream is None and not for_later and _is_bare(data.__class__):
+        return _describe_bare(name, data, piece, numbers)
     named = data if isinstance(data, Mapping) else {name: data}
     if not 1 <= len(named) <= _wire.MAX_ARRAYS:
         raise ValueError(f"a frame has 1 to {_wire.MAX_ARRAYS} arrays, not {len(named)}")
@@ -89,8 +92,7 @@ def describe(name: str, data: Any, kind: Any, spacing: Any, stream: Any, piece: 
 
     place = places.pop() if places else None
     if place and unnamed and not chosen:
-        with place:  # any stream may be writing it
-            _cuda.call("cuCtxSynchronize")
+        _finish_all(place)
     order, copies, constants = (next(filter(None, streams), chosen), None in streams), [], []
     for index, (source, span, home, constant) in enumerate(found):
         if constant is None:
@@ -99,6 +101,32 @@ def describe(name: str, data: Any, kind: Any, spacing: Any, stream: Any, piece: 
         own = Snapshot([(source, span, _wire.ALIGNMENT)], _wire.ALIGNMENT + span.size, home, *order)
         constants.append((index, (id(constant.data), constant.revision), Kept(constant.data, own)))
     return Frame(Snapshot(copies, plan.size, place, *order), constants, plan, numbers)
+
+
+@functools.lru_cache(maxsize=64)
+def _is_bare(kind: type) -> bool:
+    return not issubclass(kind, (Mapping, Layer, Constant))
+
+
+def _describe_bare(name: str, array: Any, piece: Piece | None, numbers: bytes) -> Frame:
+    """What describe gives for a lone array with no options, in much less time."""
+    try:
+        source, span = _find(array, "block" if piece and piece.whole[2] > 1 else None, None, False)
+        place = _cuda.place_of(source.address) if source.on_card and span.size else None
+    except (TypeError, ValueError) as error:
+        raise _arguments.reworded(error, f"cannot publish {name}") from None
+    plan = _plans.plan(((name, _BY_SHAPE, (("", source.layout, False),)),), piece)
+    stream = None if source.complete else source.stream
+    if place and not source.complete and not stream:
+        _finish_all(place)
+    snapshot = Snapshot([(source, span, plan.offsets[0])], plan.size, place, stream, not stream)
+    return Frame(snapshot, [], plan, numbers)
+
+
+def _finish_all(place: _cuda.Place) -> None:
+    """For an array that any stream may be writing."""
+    with place:
+        _cuda.call("cuCtxSynchronize")
 
 
 def _by_name(option: str, value: Any, arrays: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -48,7 +48,7 @@ class Layer:
     style    The layer's properties at first, by name, as in {"colormap": "hot"}.
     """
 
-    kind: str
+    kind: str | None
 
     def __init__(self, data: Any, *, spacing: Any = None, origin: Any = None, affine: Any = None,
                  title: str = "", units: str = "", style: Mapping[str, Any] | None = None) -> None:
@@ -74,6 +74,10 @@ class Layer:
 
 
 def _given(**parts: Any) -> dict[str, Any]:
+    for role, alike in ("radii", "radius"), ("colors", "color"), ("scales", "size"):
+        if isinstance(parts.get(role), (str, int, float, tuple)):
+            raise TypeError(f"{role} must be an array with an entry for each position; "
+                            f"for all alike give style={{{alike!r}: {parts[role]!r:.40}}}")
     return {role: part for role, part in parts.items() if part is not None}
 
 
@@ -91,6 +95,12 @@ def _style(style: Any) -> bytes:
         return json.dumps(dict(style), allow_nan=False, default=plain).encode() if style else b""
     except (TypeError, ValueError) as error:
         raise _arguments.reworded(error, "style cannot be written as JSON") from None
+
+
+class ByShape(Layer):
+    """A bare array, which is refused at once if no viewer could show it."""
+
+    kind = None
 
 
 class Volume(Layer):

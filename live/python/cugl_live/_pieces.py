@@ -61,11 +61,3 @@ def piece_of(piece: Any, pieces: Any, offset: Any, whole: Any, ghost: Any) -> Pi
         raise ValueError("offset and whole must have the same axes")
     layers = cells("ghost", 0 if ghost is None else ghost, 0, single=True)
     return Piece(number, of, first, size, tuple(g * (n > 1) for g, n in zip(layers, size)))
-
-
-def displaces(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
-    """Whether blocks that are known by their offsets cannot be shown together, by their fields."""
-    if not one or not other or one[1] or other[1]:
-        return False
-    return one[8:11] != other[8:11] or all(
-        one[i] < other[i] + other[i + 3] and other[i] < one[i] + one[i + 3] for i in (2, 3, 4))

@@ -15,15 +15,15 @@ from ._slots import CardSlot, HostSlot
 
 _MAX_SLOTS = 32
 _GRAIN = 2 << 20
+_ON_HOST = nullcontext()
 
 
 class Publisher:
     def __init__(self, name: str, piece: str, panel: Panel) -> None:
-        self.server = Server(name, piece, panel)
+        self.server, self.key = Server(name, piece, panel), piece
         self.known: dict[Key, Kept] = {}  # the newest frame's constants
         self._constants: dict[Key, tuple[Slot, int]] = {}  # their slots and stamps
         self.mark: tuple[int, int] | None = None  # of the last frame
-        self.piece: tuple[int, ...] = ()  # its fields
         self._publishing = threading.RLock()  # a signal handler may come during a wait
         self._slots: list[Slot] = []  # all of one size, in one place
         self._sequence = self._made = self._oldest = 0
@@ -32,7 +32,7 @@ class Publisher:
 
     def publish(self, frame: Frame, step: int, time: float, wait: bool) -> None:
         with self._publishing:
-            with here.busy, frame.snapshot.place or nullcontext():
+            with here.busy, frame.snapshot.place or _ON_HOST:
                 try:
                     taken = self._offer(frame, step, time, wait)
                 finally:
@@ -135,12 +135,6 @@ class Publisher:
         for slot in closing:
             if slot is not one:
                 slot.close()
-
-    def succeed(self, old: Publisher) -> None:
-        """Goes on where another ends, which must then be closed."""
-        if self.mark is None:
-            self.mark, self._sequence = old.mark, old._sequence
-        self.server.succeed(old.server)
 
     def close(self) -> None:
         """The server must have been told to refuse."""

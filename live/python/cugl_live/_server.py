@@ -54,8 +54,7 @@ class Server:
         self.closed = False
         self._piece = piece
         # Of a process's pieces only the first shows the controls, so that a press counts once.
-        self._shows_controls = not panel.announce
-        self._panel = panel if self._shows_controls else Panel()
+        self._panel = Panel() if panel.announce else panel
         self._waiting: list[threading.Lock] = []  # released once the newest frame is taken
         self._viewers: list[_Viewer] = []
         self._message = _wire.HEADER.pack(_wire.MAGIC, 1, 0, 0, 0, 0, 0, 0, 0, 0, b"")
@@ -217,15 +216,6 @@ class Server:
             self.closed = True
             self._end_waits()
             self.unlink()
-
-    def succeed(self, old: Server) -> None:
-        """Ends another's publishing. It takes its controls, and its freedom if its viewers left."""
-        with lock:
-            old.refuse()
-            self._watched |= old._watched and not any(v.attached for v in old._viewers)
-            if old._shows_controls:
-                self._panel, self._shows_controls = old._panel, True
-                self._panel.announce = self._announce
 
     def close(self) -> None:
         """Hands the last frame to attached viewers, and hangs up."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -60,6 +61,9 @@ def arranged(view: View, look: Look, has_parts: bool, whole: _Shape) -> tuple[Vi
         if rank == 3 and last == 2 and least == 2 and max(view.shape) > 4:
             raise ValueError(f"its shape {given} could be a field of vectors or a thin volume: "
                              "wrap it in Arrows, Streamlines or Volume")
+        if look.strict and rank == 2 and last == 2 and first > 32:
+            raise ValueError(f"its shape {given} could be points in a plane or a narrow image: "
+                             "wrap it in Points or Image")
         if any(whole):
             is_flat = rank == 2 or rank == 3 and last in (3, 4) and least == 2
             kind = "points" if rank == 2 and last in (3, 4) else "image" if is_flat else "volume"
@@ -76,17 +80,16 @@ def arranged(view: View, look: Look, has_parts: bool, whole: _Shape) -> tuple[Vi
                              "give axis=0 or axis=-1")
         view = view.moved(-(first not in (2, 3)) if look.axis is None else look.axis, -1)
     if wanted := _misfit(view.shape, kind, has_parts, look.strict):
-        raise ValueError(f"the shape of {kind} is {wanted}, not {given}")
+        raise ValueError(f"the shape of {kind or 'a volume'} is {wanted}, not {given}")
     return view, kind
 
 
 def _misfit(shape: _Shape, kind: str | None, has_parts: bool, strict: bool) -> str:
     """What the shape should be, if it is not."""
     rank, first, last = len(shape), shape[0], shape[-1]
-    if kind in ("volume", "image", "points") and not strict:
+    if kind in (None, "volume", "image", "points") and not strict:
         return ""
     fits, wanted = {
-        None: (True, ""),
         "volume": (rank < 4 or 3 in (first, last), "(z, y, x), perhaps with 3 components"),
         "image": (rank == 2 or rank == 3 and (first in (3, 4) or last in (3, 4)),
                   "(y, x), perhaps with 3 or 4 channels"),
@@ -96,7 +99,8 @@ def _misfit(shape: _Shape, kind: str | None, has_parts: bool, strict: bool) -> s
         "mesh": (2 <= last <= 4, "(n, 3)"),
         "glyphs": (2 <= last <= 4, "(n, 3)"),
         "lines": (rank < 4 and 2 <= last <= 4, "(n, 3) or (strips, n, 3)"),
-    }.get(kind, (rank > 2 and last in (2, 3), "(z, y, x) or (y, x), with 2 or 3 components"))
+    }.get(kind or "volume",
+          (rank > 2 and last in (2, 3), "(z, y, x) or (y, x), with 2 or 3 components"))
     return "" if fits else wanted
 
 
@@ -117,6 +121,8 @@ def check_parts(kind: str | None, main: View, parts: Mapping[str, View]) -> None
     for one, other in ("values", "colors"), ("directions", "quaternions"):
         if one in parts and other in parts:
             raise ValueError(f"it takes {one} or {other}, not both")
+    if kind == "mesh" and "faces" not in parts and math.prod(main.shape[:-1]) % 3:
+        raise ValueError(f"it has no faces, and its vertices {main.shape} make no whole triangles")
     if kind == "glyphs" and "faces" in parts and "vertices" not in parts:
         raise ValueError("its faces need vertices")
 
