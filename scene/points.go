@@ -232,7 +232,7 @@ func (p *Points) radius() float32 {
 	}
 	b, _ := vertexBounds(&p.vertices, p.place.ToWorld)
 	low, high := b.Exact()
-	return cmp.Or(p.style.Radius, float32(high.Sub(low).Len()/200))
+	return cmp.Or(p.style.Radius, float32(cmp.Or(high.Sub(low).Len(), high.Len(), 1)/200)) // a lone point's box has no size
 }
 
 // Bounds is described at [Layer].
