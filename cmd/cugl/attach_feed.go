@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-cugl/cugl/cmd/cugl/internal/attach"
+	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/core"
 	"github.com/go-cugl/cugl/internal/subscribe"
 	"github.com/go-cugl/cugl/scene"
@@ -65,6 +66,12 @@ func (f *feed) followPieces() (err error) {
 
 func (f *feed) close() error { return cmp.Or(f.hangUp(), f.display.Close()) }
 
+// unshowable is a first frame that has nothing to show.
+type unshowable struct {
+	error
+	tooLarge bool // which is no fault of its arrays
+}
+
 // take shows the newest frame, if there is a new one.
 func (f *feed) take() (taken bool, err error) {
 	frames, err := f.next()
@@ -79,7 +86,7 @@ func (f *feed) take() (taken bool, err error) {
 	}
 	frame, isFirst := frames[0], f.first == 0
 	if isFirst && f.saving && change.Skipped != nil && len(change.Added) == 0 {
-		return false, errors.New(oneLine(change.Skipped))
+		return false, unshowable{errors.New(oneLine(change.Skipped)), errors.Is(change.Skipped, cudamem.ErrOutOfMemory)}
 	}
 	f.first, f.sequence = cmp.Or(f.first, frame.Sequence), frame.Sequence
 	f.noteShown(frame, change.Skipped)
@@ -89,7 +96,10 @@ func (f *feed) take() (taken bool, err error) {
 	if change.Resized || change.Moved {
 		f.viewer.KeepInView()
 	}
-	if err := f.dress(change.Added, change.Deep, isFirst); err != nil || isFirst && (f.holdsFirst || f.saving && f.inPieces()) {
+	if err = f.dress(change.Added, change.Deep, isFirst); err == nil && (len(change.Added) > 0 || change.Refitted) {
+		err = f.thin()
+	}
+	if err != nil || isFirst && (f.holdsFirst || f.saving && f.inPieces()) {
 		return true, err
 	}
 	return true, f.release()
@@ -145,6 +155,14 @@ func (f *feed) dress(added []scene.Layer, deep, strict bool) error {
 		return nil
 	}
 	return err
+}
+
+// thin leaves the layers of a state as they were saved.
+func (f *feed) thin() error {
+	if len(f.picture.savedLayers()) > 0 {
+		return nil
+	}
+	return f.display.Thin(func(l scene.Layer) bool { return settingsOf(f.viewer, l, f.picture.settings)["unit"] != nil })
 }
 
 // update is a window's or a page's.

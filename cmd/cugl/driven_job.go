@@ -170,7 +170,9 @@ func (j *job) catchUp() error {
 			err = interrupt.Context().Err()
 		}
 	}
-	if skipped := j.feed.status.now.skipped; err == nil && skipped != "" {
+	if frame, is := errors.AsType[unshowable](err); is && !frame.tooLarge {
+		return usageError{frame}
+	} else if skipped := j.feed.status.now.skipped; err == nil && skipped != "" {
 		return usagef("%s", skipped)
 	}
 	return err

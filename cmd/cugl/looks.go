@@ -3,7 +3,6 @@ package main
 import (
 	"image/color"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -13,19 +12,14 @@ import (
 	"github.com/go-cugl/cugl/scene"
 )
 
-// fewPoints take their size from the whole scene, where their own box might make them specks.
-const fewPoints = 1000
-
 // suggestLooks tells several layers apart, in what their flags, settings and styles leave open.
 // Only new layers are coloured, but an earlier volume may be thinned to show them.
 func (s *stage) suggestLooks(added []*actor, settings []setting) error {
 	if len(s.actors) < 2 {
-		return nil
+		return s.thin(settings) // there may be arrays from Python
 	}
-	haze := map[*actor]float64{}
 	for _, a := range s.volumes() {
-		var err error
-		if haze[a], err = a.volume.MeanOpacity(s.viewer.Stream()); err != nil {
+		if _, err := a.volume.MeanOpacity(s.viewer.Stream()); err != nil { // which fits the range
 			return err
 		}
 	}
@@ -35,7 +29,7 @@ func (s *stage) suggestLooks(added []*actor, settings []setting) error {
 		switch {
 		case a.volume == nil:
 			look["color"], surfaces = attach.SurfaceColors[surfaces%len(attach.SurfaceColors)], surfaces+1
-			if _, is := a.Layer.(*scene.Points); is && len(a.source.mesh.Positions) <= fewPoints {
+			if _, is := a.Layer.(*scene.Points); is && len(a.source.mesh.Positions) <= attach.FewPoints {
 				low, high := s.viewer.Scene().Bounds().Exact()
 				look["radius"] = high.Sub(low).Len() / 200
 			}
@@ -48,9 +42,6 @@ func (s *stage) suggestLooks(added []*actor, settings []setting) error {
 		if !slices.Contains(added, a) {
 			clear(look)
 		}
-		if unit := s.thinned(a, haze); unit > 0 {
-			look["unit"] = unit
-		}
 		given := settingsOf(s.viewer, a.Layer, settings)
 		maps.DeleteFunc(look, func(name string, _ any) bool {
 			return given[property.Plain(name)] != nil || name == "colors" && len(a.volume.Style().Colors) > 0
@@ -59,7 +50,7 @@ func (s *stage) suggestLooks(added []*actor, settings []setting) error {
 			return err
 		}
 	}
-	return nil
+	return s.thin(settings)
 }
 
 // statedColors is nil unless the file gives its channel a colour that would show.
@@ -123,45 +114,17 @@ func (s *stage) fieldLook(a *actor, before int) map[string]any {
 	return look
 }
 
-// thinned is a unit length at which a volume lets what lies inside it show, or 0
-// to leave it. haze has each volume's mean opacity.
-func (s *stage) thinned(a *actor, haze map[*actor]float64) float64 {
-	const (
-		unitsAcross = 115 // the side of a cube, in default units
-		depth       = 1.0 // the optical depth that is left of that
-		smaller     = 8   // times less matter than a volume makes another its content
-	)
-	if a.volume == nil {
-		return 0
+// thin lets what lies inside dense volumes show.
+func (s *stage) thin(settings []setting) error {
+	sourceOf := map[scene.Layer]*source{}
+	for _, a := range s.actors {
+		sourceOf[a.Layer] = a.source
 	}
-	style, factor := a.volume.Style(), haze[a]*unitsAcross/depth
-	if style.Unit != 0 || len(style.Opacity) > 0 || factor <= 1 {
-		return 0
-	}
-	matter := func(a *actor) float64 { return haze[a] * math.Abs(fromFractions(a.volume).Det()) }
-	holds := slices.ContainsFunc(s.actors, func(other *actor) bool {
-		if other.source == a.source || !other.Visible() || !a.meets(other) {
-			return false
-		} else if other.volume == nil {
-			return a.surrounds(other)
-		}
-		return other.volume.IsLabelMap() || haze[other] > 0 && smaller*matter(other) < matter(a)
-	})
-	if !holds {
-		return 0
-	}
-	frame := fromFractions(a.volume)
-	return factor * math.Hypot(math.Hypot(frame.Col(0).Len(), frame.Col(1).Len()), frame.Col(2).Len()) / 200
-}
-
-// surrounds reports whether another layer's box lies in this one's, or nearly.
-func (a *actor) surrounds(other *actor) bool {
-	low, high := a.box()
-	otherLow, otherHigh := other.box()
-	for axis := range low {
-		if slack := (high[axis] - low[axis]) / 20; otherLow[axis] < low[axis]-slack || otherHigh[axis] > high[axis]+slack {
-			return false
+	units, err := attach.Thinned(s.viewer.Scene(), s.viewer.Stream(), func(a, b scene.Layer) bool { return sourceOf[a] == sourceOf[b] })
+	for volume, unit := range units {
+		if err == nil && settingsOf(s.viewer, volume, settings)["unit"] == nil {
+			err = s.viewer.Set(volume, map[string]any{"unit": unit})
 		}
 	}
-	return true
+	return err
 }

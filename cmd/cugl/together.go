@@ -3,11 +3,11 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/go-cugl/cugl/cmd/cugl/internal/attach"
 	"github.com/go-cugl/cugl/scene"
 )
 
@@ -131,19 +131,6 @@ func (a *actor) box() (low, high mgl64.Vec3) {
 	return bounds.Exact()
 }
 
-// meets reports whether two layers' boxes touch.
-func (a *actor) meets(other *actor) bool {
-	low, high := a.box()
-	otherLow, otherHigh := other.box()
-	slack := 1e-6 * math.Max(high.Sub(low).Len(), otherHigh.Sub(otherLow).Len())
-	for axis := range low {
-		if low[axis] > otherHigh[axis]+slack || otherLow[axis] > high[axis]+slack {
-			return false
-		}
-	}
-	return true
-}
-
 func (a *actor) boxText() string {
 	low, high := a.box()
 	side := func(axis int) string {
@@ -162,7 +149,7 @@ func (s *stage) noticeStrays(added []*actor) {
 		}
 		a, first := added[i], s.actors[0]
 		meetsAny := func(a *actor) bool {
-			return slices.ContainsFunc(s.actors, func(other *actor) bool { return other.source != a.source && a.meets(other) })
+			return slices.ContainsFunc(s.actors, func(other *actor) bool { return other.source != a.source && attach.Meet(a.Layer, other.Layer) })
 		}
 		if !meetsAny(a) || from == s.sources[1] && !meetsAny(first) {
 			noticef(from.path, "its box (%s) does not meet that of %s (%s)", a.boxText(), first.source.path, first.boxText())

@@ -6,6 +6,9 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import cugl_live
+from cugl_live._layers import ByShape, Constant, Layer
+
 from ._flags import Flags, flags_of
 
 _LONE_NAME = "data"  # of the layer of an array that has none
@@ -48,3 +51,12 @@ def divide(data: Any, keywords: dict[str, Any]) -> Call:
 def new_name() -> str:
     """One to publish under. Containers may share the folder of names, and a process's number."""
     return f"python-{os.getpid()}-{os.urandom(4).hex()}"
+
+
+def publish(name: str, arrays: Mapping[str, Any], **keywords: Any) -> None:
+    """Refuses the shapes that cugl_live would leave to the viewer, which keeps its last frame."""
+    kind = keywords.get("kind")
+    cugl_live.publish(name, {
+        key: item if isinstance(item, (Layer, Constant))
+        or (kind.get(key) if isinstance(kind, Mapping) else kind) is not None else ByShape(item)
+        for key, item in arrays.items()}, **keywords)

@@ -25,7 +25,7 @@ class _Renderer:
         process = self.process = self.process or Process("--ahead")
         start = time.perf_counter()
         if call.arrays:
-            cugl_live.publish(self.name, call.arrays, **call.publishing)
+            _data.publish(self.name, call.arrays, **call.publishing)
         published = time.perf_counter()
         try:
             picture = Picture(process.ask("render", **call.request(self.name)))

@@ -68,8 +68,8 @@ class View:
             remembered = {key: {name: item for name, item in value.items() if name in arrays}
                           if isinstance(value, Mapping) else value
                           for key, value in self._remembered.items()}
-            cugl_live.publish(self._name, arrays, step=step, time=time, numbers=numbers,
-                              stream=stream, **remembered)
+            _data.publish(self._name, arrays, step=step, time=time, numbers=numbers,
+                          stream=stream, **remembered)
             self._arrays, self._moment = arrays, {"step": step, "time": time}
         process.warn()
 
@@ -256,7 +256,7 @@ def _open(view: View, call: _data.Call, old: View | None) -> Process:
     process = kept or Process()
     try:
         if call.arrays:
-            cugl_live.publish(view._name, call.arrays, **call.publishing)
+            _data.publish(view._name, call.arrays, **call.publishing)
         process.ask("check", **request)
     except BaseException:  # the old view stays
         view.close()

@@ -165,7 +165,7 @@ func (a *array) reshape(s *shape) (err error) {
 	for _, slice := range volume.Slices() {
 		err = errors.Join(err, slice.SetPlane(s.carry(volume, slice.Plane(), &before)))
 	}
-	return errors.Join(err, volume.SetStyle(style))
+	return errors.Join(err, volume.SetStyle(style), a.keepThin(volume, &before))
 }
 
 // box gives the corner at which the cells start, and the three edges from there.

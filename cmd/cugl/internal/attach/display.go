@@ -40,10 +40,11 @@ type Display struct {
 
 // Change is what a frame did besides replacing values.
 type Change struct {
-	Added   []scene.Layer // those that have only the program's style
-	Deep    bool          // one of those does not lie in a plane across z
-	Resized bool          // a layer came, or has another size or place
-	Moved   bool          // vertices have new bounds
+	Added    []scene.Layer // those that have only the program's style
+	Deep     bool          // one of those does not lie in a plane across z
+	Resized  bool          // a layer came, or has another size or place
+	Moved    bool          // vertices have new bounds
+	Refitted bool          // those or any values have outgrown their fit
 	// Skipped says which arrays or styles are not shown, and why, each on a line.
 	Skipped error
 }
@@ -236,7 +237,7 @@ func (d *Display) refit(a *array, from Memory, l *Layer, c *Change) error {
 	}
 	ends, err := d.extents(a, from, l)
 	if now := ends.fit(loose); err == nil && now.outgrew(&a.fitted) {
-		a.fitted, c.Moved = now, c.Moved || !isGrid(l.Kind)
+		a.fitted, c.Refitted, c.Moved = now, true, c.Moved || !isGrid(l.Kind)
 		a.layer.Refit()
 	}
 	return err

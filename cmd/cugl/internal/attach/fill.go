@@ -1,6 +1,7 @@
 package attach
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/go-cugl/cugl/cudamem"
@@ -125,7 +126,7 @@ func (r *reader) fillLines(lines *scene.Lines, from Memory, l *Layer) error {
 // trace follows the whole field, so that lines pass from piece to piece.
 func (r *reader) trace(lines *scene.Lines, from Memory, l *Layer) error {
 	stream, grid, flow := (*cudamem.Stream)(r.stream), scene.Grid{Affine: l.Model}, &l.Flow
-	seeds := scene.Seeds{Points: r.joined(from, l, wire.Seeds), Spacing: float32(flow.SeedSpacing)}
+	seeds := scene.Seeds{Points: r.joined(from, l, wire.Seeds), Spacing: float32(cmp.Or(flow.SeedSpacing, l.roomySpacing()))}
 	switch {
 	case seeds.Points == nil && find(l.Parts, wire.Seeds) != nil:
 		return lines.Update(stream, scene.Vertices{})
@@ -133,4 +134,13 @@ func (r *reader) trace(lines *scene.Lines, from Memory, l *Layer) error {
 		return lines.UpdateArrows(stream, r.joined(from, l, l.Kind), scene.Arrows{Seeds: seeds, Scale: float32(flow.Scale), Grid: grid})
 	}
 	return lines.UpdateStreamlines(stream, r.joined(from, l, l.Kind), scene.Streamlines{Seeds: seeds, Step: float32(flow.Step), Steps: flow.Steps, Grid: grid})
+}
+
+// roomySpacing is one for seeds that lets the eye into a 3D field, or 0 for the scene's own.
+func (l *Layer) roomySpacing() float64 {
+	if l.Kind != wire.Streamlines || slices.Min(l.Size[:]) < 8 {
+		return 0
+	}
+	_, edges := (&shape{size: l.Size, model: l.Model}).box()
+	return max(edges.Col(0).Len(), edges.Col(1).Len(), edges.Col(2).Len()) / 6
 }

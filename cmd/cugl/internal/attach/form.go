@@ -44,6 +44,8 @@ func FormOf(l wire.Layer, inBlock bool) (f Form, err error) {
 	case f.Kind != wire.ByShape:
 	case rank == 2 && isVector(last):
 		f.Kind = wire.Points
+	case rank == 2 && shape[last] == 2 && shape[first] > 32:
+		return f, fmt.Errorf("%s could be points in a plane or a narrow image: publish it as points or an image", a.ShapeText())
 	case rank == 2 || rank == 3 && isVector(last):
 		f.Kind = wire.Image
 	case rank == 3 && shape[last] == 2 && slices.Max(shape) > 4:

@@ -24,6 +24,8 @@ var (
 	ChannelColors = []string{"green", "magenta", "cyan", "yellow", "red", "blue"}
 	OverlayColors = []string{"hot", "cyan", "green", "magenta", "blue", "yellow"}
 	SurfaceColors = []string{"#8cb8eb", "#f0a04b", "#7fc97f", "#e57fa6", "#e8d75a", "#a891dd"}
+	// A vector field would vanish in an image that has the same colour map.
+	OverPlaneColors = scene.Colormap{{At: 0, Color: mgl32.Vec3{1, 1, 1}}, {At: 1, Color: mgl32.Vec3{1, 0.3, 0.3}}}
 	// Black adds nothing, so the ground shows wherever a signed overlay is near 0.
 	SignedColors = scene.Colormap{
 		{At: 0, Color: mgl32.Vec3{0, 1, 1}}, {At: 0.25, Color: mgl32.Vec3{0, 0.3, 1}}, {At: 0.5},
@@ -39,6 +41,7 @@ type look struct {
 	title, units, style string         // as they were last published
 	styled              map[string]any // the properties as the program left them; nil until it has
 	badStyle            error
+	thinned             float32 // the unit that Thin has given it, or 0
 }
 
 // oneLine makes any text fit for a layer's name, title or units.
@@ -156,6 +159,8 @@ func (d *Display) suggest(a *array, l *Layer) error {
 	case a.labels || l.Kind == wire.Image:
 	case l.Kind == wire.Channels:
 		look = map[string]any{"colors": ChannelColors[before%len(ChannelColors)], "additive": true, "unlit": true}
+	case isFlow(l.Kind) && d.hasPlane():
+		look["colors"] = OverPlaneColors
 	case volume == nil && before > 0:
 		look["color"] = SurfaceColors[before%len(SurfaceColors)]
 	case volume != nil && all > 1:
@@ -177,10 +182,21 @@ func (d *Display) suggest(a *array, l *Layer) error {
 	} else if l.isPlane() {
 		look["slices"] = []scene.Plane{volume.AxisPlane(2, -0.25)} // behind lines and points in the same plane
 	}
+	if n := l.count(l.Kind); l.Kind == wire.Points && n > 0 && n <= FewPoints && find(l.Parts, wire.Radii) == nil {
+		low, high := d.viewer.Scene().Bounds().Exact()
+		if ownLow, ownHigh := boxOf(a.layer); high.Sub(low).Len() > 2*ownHigh.Sub(ownLow).Len() {
+			look["radius"] = high.Sub(low).Len() / 200
+		}
+	}
 	if len(look) == 0 {
 		return nil
 	}
 	return d.viewer.Set(a.layer, look)
+}
+
+// hasPlane reports whether the frame has an image, or a volume that is one.
+func (d *Display) hasPlane() bool {
+	return slices.ContainsFunc(d.plan.Layers, func(l Layer) bool { return l.Kind == wire.Image || l.isPlane() })
 }
 
 // rank counts the layers that are told apart by the same list as this one: those before it, and all.

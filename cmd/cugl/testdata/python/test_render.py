@@ -85,6 +85,29 @@ class Pictures(unittest.TestCase):
         numpy.testing.assert_allclose(left, 200, atol=1)
         self.assertGreater(right[0], right[1] + 100)
 
+    def test_what_lies_inside_a_dense_volume_shows(self):
+        def redness(data, **flags):
+            pixel = numpy.asarray(cugl.render(data, **SMALL, view="+z", **flags))[16, 24]
+            return int(pixel[0]) - int(pixel[1])
+
+        dense = cugl.Volume(ball(2), style={"colormap": "gray"})
+        core = cugl.Points(numpy.full((1, 3), 7.5), style={"color": "red", "radius": 2})
+        numpy.save("dense.npy", ball(2))
+        self.assertGreater(redness({"a": dense, "b": core}), 30)
+        self.assertGreater(redness({"a": "dense.npy", "b": core}, set={"a.colors": "gray"}), 30)
+        self.assertLess(redness({"a": dense, "b": core}, set={"a.unit": 0.1}), 5)
+
+    def test_a_lone_point_shows(self):
+        for at in 0, 1e-9, 1e6:
+            picture = numpy.asarray(cugl.render(numpy.full((1, 3), at, "f8"), **SMALL))
+            self.assertGreater(picture[16, 24, 2], 100)
+
+    def test_arrows_show_over_an_image_of_their_speed(self):
+        field = numpy.stack([numpy.indices((16, 16))[1] + 1.0, numpy.zeros((16, 16))])
+        pixels = numpy.asarray(cugl.render({"speed": field[0], "flow": cugl.Arrows(field)},
+                                           size=(96, 96)))
+        self.assertGreater((pixels[..., 0] == 255).mean(), 0.05)  # viridis is never that red
+
     def test_saving(self):
         picture = cugl.render(noise(4), **TOP)
         picture.save(os.environ.get("SAVED_PICTURE", "saved.png"))  # which Go's decoder reads
@@ -102,6 +125,9 @@ class Pictures(unittest.TestCase):
             (ValueError, "data", {}, {}),
             (ValueError, "data", numpy.zeros(5), {}),
             (ValueError, "odd", {"fine": ball(), "odd": numpy.zeros((2, 5, 5, 5))}, {}),
+            (ValueError, "whole triangles", cugl.Mesh(noise(1, (4, 3))), {}),
+            (ValueError, "whole numbers", cugl.Labels(ball()), {}),
+            (ValueError, "Points or Image", noise(1, (50, 2)), {}),
             (TypeError, "colourmap.*colormap", ball(), {"colourmap": "hot"}),
             (TypeError, "zoom", ball(), {"zoom": object()}),
             (ValueError, "mode.*mip", ball(), {"mode": "xray"}),

@@ -26,6 +26,7 @@ class Views(unittest.TestCase):
         assert_projects(view.capture(), noise(19) / 2)
         for error, word, mistake in [
             (TypeError, "data", lambda: view.update("scan.nii")),
+            (ValueError, "data", lambda: view.update(noise(1, (5, 5, 5, 5)))),
             (ValueError, "other", lambda: view.update({"other": None})),
             (ValueError, "mode", lambda: view.style(range=(0, 1), mode="xray")),
             (ValueError, "slice", lambda: view.style(background="red", slice="z=99")),
@@ -50,6 +51,17 @@ class Views(unittest.TestCase):
         view.update({"T": None})
         assert_projects(view.capture(), noise(1))
         self.assertRaisesRegex(ValueError, "frame", view.update, {"other": None})
+
+    def test_a_volume_is_thinned_once_it_is_dense_and_whatever_its_size(self):
+        def unit(**changes):
+            view.update(changes)
+            return view.state()["layers"][0]["unit"]
+
+        view = show({"T": ball() * 0, "dust": noise(0, (9, 3)) / 20}, **SMALL)
+        empty, dense = unit(), unit(T=ball())
+        self.assertGreater(dense, 1.5 * empty)
+        self.assertAlmostEqual(unit(T=cugl.Volume(ball(), spacing=3)), 3 * dense, 4)
+        self.assertEqual(unit(T=cugl.Volume(ball(), style={"unit": 2})), 2)
 
     def test_a_view_replaces_that_of_its_name(self):
         first = show(ball(), **SMALL, colormap="hot", background="blue")
