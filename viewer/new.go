@@ -3,7 +3,7 @@
 // and a camera.
 //
 // Drag to orbit, drag with the right button to pan, turn the wheel to zoom, and
-// press h for the rest. docs/viewer.md lists every control.
+// press h for the rest. docs/window.md lists every control.
 //
 // A Viewer belongs to the goroutine that made it; only Stop and Interrupt work from others.
 //
