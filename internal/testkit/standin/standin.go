@@ -51,6 +51,13 @@ func (m Machine) Run(t *testing.T, name string, test func(t *testing.T)) {
 	})
 }
 
+// Loaded is all the code that the driver has been given, in order.
+func Loaded(t *testing.T) string {
+	code, err := os.ReadFile(os.Getenv("STANDIN_LOADED"))
+	devicetest.Check(t, err)
+	return string(code)
+}
+
 func (m Machine) install(t *testing.T, folder string) (environment []string) {
 	build := func(name, source string, release driver.Release, flags ...string) string {
 		path := filepath.Join(folder, name)
@@ -76,6 +83,6 @@ func (m Machine) install(t *testing.T, folder string) (environment []string) {
 	}
 	return []string{
 		"LD_LIBRARY_PATH=" + strings.TrimSuffix(folder+":"+os.Getenv("LD_LIBRARY_PATH"), ":"),
-		"CUGL_NVRTC=" + nvrtc, "CUGL_DEVICE=", "CUGL_CACHE=" + folder,
+		"CUGL_NVRTC=" + nvrtc, "CUGL_DEVICE=", "CUGL_CACHE=" + folder, "STANDIN_LOADED=" + filepath.Join(folder, "loaded"),
 	}
 }

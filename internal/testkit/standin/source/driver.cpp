@@ -2,6 +2,7 @@
 // It is compiled with RELEASE, and with CARDS as the initialisers of the table.
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct Card {
@@ -45,7 +46,11 @@ int cuCtxPopCurrent_v2(uintptr_t *context) { return *context = current, current 
 int cuCtxSynchronize() { return 0; }
 
 int cuModuleLoadDataEx(uintptr_t *module, const char *code, unsigned, int *, void **) {
+    if (FILE *log = fopen(getenv("STANDIN_LOADED"), "a")) fputs(code, log), fclose(log);
     return *module = 1, judge(code, cards[current - first_context].architecture);
 }
 int cuModuleUnload(uintptr_t) { return 0; }
+int cuModuleGetFunction(uintptr_t *function, uintptr_t, const char *) { return *function = 1, 0; }
+int cuFuncGetAttribute(int *value, int, uintptr_t) { return *value = 1024, 0; }
+int cuFuncSetAttribute(uintptr_t, int, int) { return 0; }
 }
