@@ -22,10 +22,7 @@ import (
 
 func TestAttachDrawsBlocksAsRenderDoesTheWhole(t *testing.T) {
 	livetest.PrivateFolder(t)
-	voxels := make([]byte, 9*7*5)
-	for i := range voxels {
-		voxels[i] = byte(i * i % 251)
-	}
+	voxels := scrambled(9 * 7 * 5)
 	file := writeNRRD(t, "dimension: 3\nsizes: 9 7 5", voxels)
 	flags := strings.Fields("--size 96x64 --mode composite --slice z=2 --clip x=80% --colormap magma")
 	for _, planes := range [][2]int{{2, 5}, {0, 1}, {1, 2}} {

@@ -32,12 +32,18 @@ func box[T any](w, h, d int, values ...T) cudamem.View[T] {
 	return cudamem.Host(values).Reshape(cudamem.Size{W: w, H: h, D: d})
 }
 
-func TestAttachDrawsWhatRenderDoes(t *testing.T) {
-	livetest.PrivateFolder(t)
-	voxels := make([]byte, 9*7*5)
+// scrambled is voxels without symmetry, so that a picture shows any that are misplaced.
+func scrambled(count int) []byte {
+	voxels := make([]byte, count)
 	for i := range voxels {
 		voxels[i] = byte(i * i % 251)
 	}
+	return voxels
+}
+
+func TestAttachDrawsWhatRenderDoes(t *testing.T) {
+	livetest.PrivateFolder(t)
+	voxels := scrambled(9 * 7 * 5)
 	file := writeNRRD(t, "dimension: 3\nsizes: 9 7 5\nspacings: 1 2 3", voxels)
 	flags := strings.Fields("--size 96x64 --mode composite --slice z=2 --clip x=80% --colormap magma --background navy --overlay axes")
 	frame := live.Frame{Arrays: []live.Array{{Name: "a", Data: box(9, 7, 5, voxels...), Spacing: [3]float64{1, 2, 3}}}}

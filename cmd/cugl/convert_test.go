@@ -12,10 +12,7 @@ import (
 )
 
 func obliqueFile(t *testing.T) string {
-	voxels := make([]byte, 70*20*12)
-	for i := range voxels {
-		voxels[i] = byte(i * i % 251)
-	}
+	voxels := scrambled(70 * 20 * 12)
 	return writeNRRD(t, "dimension: 3\nsizes: 70 20 12\nspace: LPS\nspace units: \"mm\" \"mm\" \"mm\"\n"+
 		"space directions: (0.6,0.8,0) (0,0,-3) (4,-3,0)\nspace origin: (10,-20,30)", voxels)
 }

@@ -34,10 +34,7 @@ func looksAlike(t *testing.T, what string, got, want *image.RGBA) {
 
 func TestFarFromTheOriginLooksTheSame(t *testing.T) {
 	t.Parallel()
-	voxels := make([]byte, 16*20*12)
-	for i := range voxels {
-		voxels[i] = byte(i * i % 251)
-	}
+	voxels := scrambled(16 * 20 * 12)
 	const header = "dimension: 3\nsizes: 16 20 12\nspace: RAS\nspace directions: (0.1,0,0) (0,0.1,0) (0,0,0.1)\nspace origin: "
 	near, far := writeNRRD(t, header+"(0,0,0)", voxels), writeNRRD(t, header+"(654321.07,5400000.13,812.5)", voxels)
 	state := filepath.Join(t.TempDir(), "far.json")

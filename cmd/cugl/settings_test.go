@@ -16,7 +16,7 @@ import (
 )
 
 func squaresFile(t *testing.T) string {
-	return writeNRRD(t, "dimension: 3\nsizes: 9 7 5\nspacings: 1 2 3", along(9*7*5, func(i int) byte { return byte(i * i % 251) }))
+	return writeNRRD(t, "dimension: 3\nsizes: 9 7 5\nspacings: 1 2 3", scrambled(9*7*5))
 }
 
 func renderWith(t *testing.T, file, flags string) []byte {

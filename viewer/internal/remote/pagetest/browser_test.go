@@ -95,18 +95,16 @@ type point struct{ X, Y float64 }
 
 func (p point) plus(x, y float64) point { return point{p.X + x, p.Y + y} }
 
-// open loads the page. The test fails if it writes to the console or asks another host for anything.
-func open(t *testing.T, address string, screen chromedp.Action[chromedp.Void]) *tab {
+// newTab is an empty tab. The test fails if it requests an address that is not allowed.
+func newTab(t *testing.T, allowed func(*url.URL) bool) *tab {
 	t.Helper()
 	gltest.NeedProgram(t, "chromium")
 	devicetest.Check(t, chromedp.Do(chromium)) // starts it, the first time
 	ctx, stop := chromedp.NewContext(chromium)
 	t.Cleanup(stop)
 	b := &tab{t: t, browser: chrome{ctx}, ctx: ctx, close: stop}
-
-	host := devicetest.Must(url.Parse(address)).Host
 	requested := func(target string) {
-		if u, err := url.Parse(target); err != nil || u.Host != host && u.Scheme != "data" && u.Scheme != "blob" {
+		if u, err := url.Parse(target); err != nil || !allowed(u) {
 			b.complain("a request for " + target)
 		}
 	}
@@ -118,14 +116,6 @@ func open(t *testing.T, address string, screen chromedp.Action[chromedp.Void]) *
 			requested(e.URL)
 		}
 	}))
-	console := chromedp.Console(ctx)
-	go func() {
-		for message, err := range console {
-			if err == nil && (message.Source != "network" || !b.cutOff.Load()) {
-				b.complain(fmt.Sprint("on the console: ", message))
-			}
-		}
-	}()
 	t.Cleanup(func() {
 		b.mutex.Lock()
 		defer b.mutex.Unlock()
@@ -133,6 +123,22 @@ func open(t *testing.T, address string, screen chromedp.Action[chromedp.Void]) *
 			t.Error(complaint)
 		}
 	})
+	return b
+}
+
+// open loads the page. The test fails if it writes to the console or asks another host for anything.
+func open(t *testing.T, address string, screen chromedp.Action[chromedp.Void]) *tab {
+	t.Helper()
+	host := devicetest.Must(url.Parse(address)).Host
+	b := newTab(t, func(u *url.URL) bool { return u.Host == host || u.Scheme == "data" || u.Scheme == "blob" })
+	console := chromedp.Console(b.ctx)
+	go func() {
+		for message, err := range console {
+			if err == nil && (message.Source != "network" || !b.cutOff.Load()) {
+				b.complain(fmt.Sprint("on the console: ", message))
+			}
+		}
+	}()
 
 	b.do(screen, chromedp.Navigate(address))
 	b.awaitPage()

@@ -13,7 +13,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
 	"github.com/go-cugl/cugl/internal/testkit/devicetest"
@@ -86,23 +85,7 @@ func TestNotebook(t *testing.T) {
 	gltest.NeedProgram(t, "chromium")
 	folder := t.TempDir()
 	address := startJupyter(t, folder)
-	devicetest.Check(t, chromedp.Do(chromium))
-	ctx, stop := chromedp.NewContext(chromium)
-	defer stop()
-	b := &tab{t: t, browser: chrome{ctx}, ctx: ctx}
-	forwarded := func(target string) {
-		if u, err := url.Parse(target); err == nil && u.Host != "" && !strings.Contains(address, "//"+u.Host+"/") {
-			b.complain(target)
-		}
-	}
-	devicetest.Check(t, chromedp.Listen(ctx, func(event any) {
-		switch e := event.(type) {
-		case *network.EventRequestWillBeSent:
-			forwarded(e.Request.URL)
-		case *network.EventWebSocketCreated:
-			forwarded(e.URL)
-		}
-	}))
+	b := newTab(t, func(u *url.URL) bool { return u.Host == "" || strings.Contains(address, "//"+u.Host+"/") })
 	b.do(chromedp.EmulateViewport(1000, 1200), chromedp.Navigate(address))
 	b.until(`window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === "idle" && !document.getElementById("jupyterlab-splash")`)
 	run := func(cell int) {
@@ -141,10 +124,5 @@ func TestNotebook(t *testing.T) {
 	_, token, _ := strings.Cut(string(devicetest.Must(os.ReadFile(filepath.Join(folder, "url")))), "token=")
 	if !strings.Contains(saved, "widget-state+json") || strings.Contains(saved, token) {
 		t.Errorf("the notebook should have the widgets' state, and not the token %q:\n%s", token, saved)
-	}
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	if len(b.complaints) > 0 {
-		t.Error("the browser went past Jupyter's port:", b.complaints)
 	}
 }
