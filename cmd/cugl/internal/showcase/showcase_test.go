@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/go-cugl/cugl/cudamem"
+	"github.com/go-cugl/cugl/internal/testkit/devicetest"
 	"github.com/go-cugl/cugl/internal/testkit/interoptest"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/scene"
@@ -151,11 +152,7 @@ func TestCoralOutlivesATurnUnderTheSun(t *testing.T) {
 func TestStepAllocatesNothing(t *testing.T) {
 	interoptest.Each(t, func(t *testing.T, c *interop.Context, stream *cudamem.Stream) {
 		s := start(t, c, tiny)
-		step := func() { must(t, errors.Join(s.Step(stream), stream.Sync())) }
-		step()
-		if n := testing.AllocsPerRun(10, step); n != 0 {
-			t.Errorf("a step allocates %v times", n)
-		}
+		devicetest.NoAllocations(t, func() error { return errors.Join(s.Step(stream), stream.Sync()) })
 	})
 }
 
