@@ -1,6 +1,8 @@
 package main
 
 import (
+	"compress/gzip"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,14 +24,33 @@ func whiteTopped(t *testing.T) string {
 	return path
 }
 
-func TestMemoryLimitsReduceAVolume(t *testing.T) {
+// whiteToppedStream has the same voxels gzipped, so that it cannot be read by box.
+func whiteToppedStream(t *testing.T) string {
+	planes := func(count int, voxel string) string {
+		var plane strings.Builder
+		w := gzip.NewWriter(&plane)
+		devicetest.Check(t, devicetest.Err(io.WriteString(w, strings.Repeat(voxel, 1<<20))), w.Close())
+		return strings.Repeat(plane.String(), count)
+	}
+	const header = "NRRD0004\ntype: float\nendian: little\nencoding: gzip\ndimension: 3\nsizes: 1024 1024 256\n\n"
+	return writeFile(t, "big.nrrd", header+planes(240, "\x00\x00\x00\x00")+planes(16, "\x00\x00\x7f\x43"))
+}
+
+func TestMemoryLimitsPageOrReduceAVolume(t *testing.T) {
 	t.Parallel()
-	file := whiteTopped(t)
-	for _, env := range []maintest.Env{manyCores.Limited("-v", 2560), manyCores.Limited("-d", 1024)} {
+	for _, c := range []struct {
+		env     maintest.Env
+		file    string
+		reduced bool
+	}{
+		{manyCores.Limited("-v", 2560), whiteTopped(t), false},
+		{manyCores.Limited("-d", 1024), whiteTopped(t), false},
+		{manyCores.Limited("-d", 1024), whiteToppedStream(t), true},
+	} {
 		out := filepath.Join(t.TempDir(), "out.png")
-		r := env.Run(t, append([]string{"render", file, "-o", out}, strings.Fields(flatGray+"--view +z --range 0:255 --size 16x16")...)...)
-		if r.Exit != 0 || !strings.Contains(r.Stderr, "reduced by factors of") || maintest.ReadPNG(t, out).RGBAAt(8, 8).G != 255 {
-			t.Errorf("%v: %+v", env, r)
+		r := c.env.Run(t, append([]string{"render", c.file, "-o", out}, strings.Fields(flatGray+"--view +z --range 0:255 --size 16x16")...)...)
+		if r.Exit != 0 || strings.Contains(r.Stderr, "reduced by factors of") != c.reduced || maintest.ReadPNG(t, out).RGBAAt(8, 8).G != 255 {
+			t.Errorf("%v: %+v", c, r)
 		}
 	}
 }

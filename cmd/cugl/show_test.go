@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -150,14 +149,12 @@ func TestSimulationNeedsNoFile(t *testing.T) {
 	}
 }
 
-func TestReductionIsAnnounced(t *testing.T) {
+func TestVolumeLongerThanATextureIsNotReduced(t *testing.T) {
 	t.Parallel()
 	long := writeFile(t, "long_40000x6x6_uint8.raw", strings.Repeat("\x01\x02", 40000*6*6/2))
 	r := noDisplay.Run(t, "render", long, "-o", filepath.Join(t.TempDir(), "out.png"), "--size", "32x32", "--slice", "x=39999")
-	var factor, width int
-	_, notice, _ := strings.Cut(r.Stderr, "reduced")
-	if _, err := fmt.Sscanf(notice, " by factors of %d, 1 and 1, to %dx6x6", &factor, &width); err != nil || r.Exit != 0 || width != (40000+factor-1)/factor {
-		t.Errorf("%v: %+v", err, r)
+	if r.Exit != 0 || strings.Count(r.Stderr, "\n") != 1 {
+		t.Errorf("got %+v, want only the notice of the route", r)
 	}
 }
 
