@@ -72,7 +72,7 @@ func TestDragOfASphere(t *testing.T) {
 
 func TestWake(t *testing.T) {
 	maintest.Each(t, func(t *testing.T, env maintest.Env) {
-		picture := env.With("DISPLAY=").Picture(t, "-size", "320x180", "-cells", "20", "-lead", "0.8")
+		picture := env.With("DISPLAY=").Picture(t, "-size", "640x360", "-cells", "20", "-lead", "0.8") // in a smaller one the plot hides the wake
 		smoke := maintest.Share(picture, func(r, g, b int) bool { return b > r+60 })
 		vortices := maintest.Share(picture, func(r, _, b int) bool { return r > b+40 })
 		if smoke < 0.01 || vortices < 0.003 {
