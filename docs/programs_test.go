@@ -148,12 +148,20 @@ func TestViewsShowAndPickTheirOwnLayers(t *testing.T) {
 	}
 }
 
-func TestReadmePublishesFromPython(t *testing.T) {
-	script := "import numpy, os\ndensity = numpy.ones((2, 3, 4), 'float32')\n" +
-		block(t, "../README.md", "python") + "print(os.listdir(os.environ['CUGL_LIVE_DIR']))"
-	python := append(livetest.Python(t, "numpy"), "-c", script)
-	env := []string{"CUGL_LIVE_DIR=" + filepath.Join(t.TempDir(), "live")}
-	if names := run(t, env, python[0], python[1:]...); !strings.Contains(names, "density") {
-		t.Errorf("published %s", names)
+func TestReadmeDrawsFromPython(t *testing.T) {
+	folder := t.TempDir()
+	script := "import numpy, os, sys\nos.chdir(sys.argv[1])\ndensity = numpy.arange(24, dtype='float32').reshape(2, 3, 4)\n" +
+		block(t, "../README.md", "python") + "print('closed:', view.closed)"
+	python := append(livetest.Python(t, "numpy"), "-c", script, folder)
+	gltest.NeedProgram(t, "go")
+	dependOnSources(t)
+	run(t, nil, "go", "build", "-ldflags=-s -w", "-o", folder, module+"cmd/cugl")
+	env := []string{"PATH=" + folder + ":" + os.Getenv("PATH"), "DISPLAY=", "CUGL_LIVE_DIR=" + filepath.Join(folder, "live")}
+	if printed := run(t, env, python[0], python[1:]...); !strings.Contains(printed, "closed: False") {
+		t.Errorf("it printed %q", printed)
+	}
+	img := maintest.ReadPNG(t, filepath.Join(folder, "density.png"))
+	if middle := img.At(img.Rect.Dx()/2, img.Rect.Dy()/2); middle == img.At(0, 0) {
+		t.Errorf("the picture's middle is %v, like its corner", middle)
 	}
 }
