@@ -1,5 +1,5 @@
 // The socket to the viewer, which is kept open, and the decoding of its pictures.
-// docs/remote.md has the wire format.
+// ../doc.go has the wire format.
 
 /** @import {Message} from "./types.js" */
 
