@@ -17,15 +17,10 @@ import (
 
 func TestMain(m *testing.M) { maintest.Main(m, main) }
 
-// sphere has a corner every 15 degrees.
-func sphere(diameter float32) body {
-	b := body{sides: mgl32.Vec3{diameter, diameter, diameter}}
-	for i := range 12 * 24 {
-		for _, step := range [6][2]int{{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}} {
-			b.corners = append(b.corners, mgl32.SphericalToCartesian(diameter/2, float32(i/24+step[0])*math.Pi/12, float32(i%24+step[1])*math.Pi/12))
-		}
-	}
-	return b
+// sheet is the rectangle with the sides a and b, around the origin. Its coefficients go by a length of 1.
+func sheet(a, b mgl32.Vec3) body {
+	p := a.Add(b).Mul(-0.5)
+	return body{corners: []mgl32.Vec3{p, p.Add(a), p.Add(b), p.Add(a), p.Add(a).Add(b), p.Add(b)}, sides: mgl32.Vec3{1, 1, 1}}
 }
 
 // A wave of shear dies away as exp(-viscosity * wavenumber² * time).
@@ -33,7 +28,7 @@ func TestViscosity(t *testing.T) {
 	dt.Each(t, func(t *testing.T, _ *cudamem.Device, stream *cudamem.Stream) {
 		const viscosity, wavenumber, height = 0.05, 2 * math.Pi / 32, 0.01
 		cells := cudamem.Size{W: 128, H: 2, D: 32}
-		air := newTunnel(stream, cells, sphere(1), 0, wind*2/viscosity)
+		air := newTunnel(stream, cells, sheet(mgl32.Vec3{}, mgl32.Vec3{}), 0, wind*2/viscosity)
 		velocity := make([]mgl32.Vec3, cells.Len())
 		for i := range velocity {
 			velocity[i] = mgl32.Vec3{1, float32(height * math.Cos(wavenumber*float64(i/(cells.W*cells.H)))), 0}
@@ -51,21 +46,42 @@ func TestViscosity(t *testing.T) {
 	})
 }
 
-// Schiller and Naumann's fit is to spheres in open air. This one has only six cells across, and
-// neighbours five diameters away, which add about a quarter to its drag.
-func TestDragOfASphere(t *testing.T) {
-	dt.Each(t, func(t *testing.T, _ *cudamem.Device, stream *cudamem.Stream) {
-		const reynolds = 30
-		air := newTunnel(stream, cudamem.Size{W: 56, H: 30, D: 30}, sphere(0.2), 0, reynolds)
-		var drag, lift float64
-		for frame := range 160 {
-			if dt.Check(t, air.advance()); frame >= 100 {
-				drag, lift = drag+air.drag/60/(math.Pi/4), lift+air.lift/60/(math.Pi/4)
-			}
+// dragBetween is the mean coefficient over a span of steps, in a tunnel that is one cell across.
+func dragBetween(t *testing.T, stream *cudamem.Stream, cells cudamem.Size, b body, viscosity float32, from, to int) (drag float64) {
+	air := newTunnel(stream, cells, b, 0, wind/viscosity)
+	for step := 0; step < to; step += air.steps {
+		if dt.Check(t, air.advance()); step >= from {
+			drag += air.drag * float64(air.steps) / float64(to-from)
 		}
-		want := 24.0 / reynolds * (1 + 0.15*math.Pow(reynolds, 0.687))
-		if !(drag > want && drag < 1.35*want && math.Abs(lift) < 0.05*drag) {
-			t.Errorf("the coefficients of drag and lift are %.3f and %.3f, want up to 35%% over %.3f, and 0", drag, lift, want)
+	}
+	return drag
+}
+
+// In Stokes's first problem, each side of an endless plate along a sudden wind feels the stress
+// density * wind * sqrt(viscosity / (pi * time)). The edges of two plates cancel in their difference.
+func TestDragOfFriction(t *testing.T) {
+	dt.Each(t, func(t *testing.T, _ *cudamem.Device, stream *cudamem.Stream) {
+		const viscosity, from, to, short, long = 0.1, 100, 150, 200, 400
+		drag := func(length float32) float64 {
+			return dragBetween(t, stream, cudamem.Size{W: 1000, H: 1, D: 24}, sheet(mgl32.Vec3{length, 0, 0}, mgl32.Vec3{0, 6, 0}), viscosity, from, to)
+		}
+		stress := wind * math.Sqrt(viscosity/math.Pi) * 2 * (math.Sqrt(to) - math.Sqrt(from)) / (to - from)
+		if got, want := drag(long)-drag(short), 2*(long-short)*stress/(wind*wind/2); !(math.Abs(got/want-1) < 0.01) {
+			t.Errorf("the coefficient of drag is %.2f, want %.2f", got, want)
+		}
+	})
+}
+
+// A wall that stops the wind sends a shock upstream and a rarefaction downstream. The lattice's air is
+// isothermal, with a pressure of density / 3, and these are the exact densities behind such waves.
+func TestDragOfPressure(t *testing.T) {
+	dt.Each(t, func(t *testing.T, _ *cudamem.Device, stream *cudamem.Stream) {
+		const height = 4
+		mach := wind * math.Sqrt(3)
+		front, back := math.Pow(mach/2+math.Sqrt(1+mach*mach/4), 2), math.Exp(-mach)
+		got := dragBetween(t, stream, cudamem.Size{W: 400, H: 1, D: height}, sheet(mgl32.Vec3{0, 6, 0}, mgl32.Vec3{0, 0, 3 * height}), 0.1, 100, 150)
+		if want := height * (front - back) / 3 / (wind * wind / 2); !(math.Abs(got/want-1) < 0.01) {
+			t.Errorf("the coefficient of drag is %.2f, want %.2f", got, want)
 		}
 	})
 }
