@@ -64,6 +64,12 @@ func TestBothDevicesAcceptTheSame(t *testing.T) {
 		"types of the host": "#include <pthread.h>\n#define ALIGN(n) __align__(n)\nstatic pthread_once_t once = PTHREAD_ONCE_INIT;\n" +
 			"typedef struct { pthread_t id; } Worker;\nvoid start(Worker *);\nenum { Two = 2 };\nconst int One = 1, Three = 3;\n" +
 			"struct ALIGN(16) Cell { int x[Two + Three]; };\nstatic_assert(sizeof(Cell) == 32);\n__global__ void k(Cell *c) { c->x[0] = 1; }",
+		"older C":             "__global__ void k(uint *p, ushort a, ulong b) { register int c = a; *p = b + c; }",
+		"its own short types": "typedef unsigned int uint;\n__global__ void k(uint *p, ushort a) { *p = a; }",
+		"instances of a launcher": "template <class T> __global__ void k(T *p) {}\ntemplate <class T> void run(T *p) { k<<<1, 1>>>(p); }\n" +
+			"template void run<int>(int *);\ntemplate void run(float *);\ntemplate <> void run<char>(char *) {}\ntemplate __global__ void k<int>(int *);",
+		"streams without std": "#include <iostream>\nusing namespace std;\nstruct V { int cout; __device__ int f() { return cout << 1; }\n" +
+			"friend ostream &operator<<(ostream &o, V v) { return o << v.cout; }\nV operator+(const string &s); };\n__global__ void k(V *v) { v->f(); }",
 		"kernels from macros": "#define MAKE(name) __global__ void name() {}\nMAKE(k)\nint main() { k<<<1, 1>>>(); }",
 		"a card's own branch": "#if __CUDA_ARCH__ > 9000\n#include <cub/cub.cuh>\n#endif\n__global__ void k() {}",
 		"a guard":             "#ifndef __CUDACC_RTC__\n#include <solver.h>\nSolver solver;\n#endif\n__global__ void k() {}",
@@ -77,7 +83,7 @@ func TestBothDevicesRefuseTheSame(t *testing.T) {
 		"#include <algorithm>\n__global__ void k(int *p) { std::sort(p, p + 9); }":    {"k.cu:2:", "sort"},
 		"#include <vector>\n__global__ void k() { std::vector<int> v; }":              {"k.cu:2:", "vector"},
 		"#include <stdlib.h>\n__global__ void k(int *p) { *p = rand(); }":             {"k.cu:2:", "rand"},
-		"__device__ int absent(int);\n__global__ void k(int *p) { *p = absent(*p); }": {"failed", "absent"},
+		"__device__ int absent(int);\n__global__ void k(int *p) { *p = absent(*p); }": {"failed", "absent(int) is used and never defined", "kernels.Link"},
 		"\n#include <elf.h>": {"k.cu:2:", "elf.h is not found", "kernels.Include"},
 		"#include <mpi.h>\nstruct S { Solver s; __device__ void f(); };": {"k.cu:2:", "Solver", "#ifndef __CUDACC_RTC__"},
 	} {

@@ -31,6 +31,8 @@ var (
 	// An explicit instantiation cannot be inline, which __global__ is here.
 	instantiation = regexp.MustCompile(`\b(template[\s\\]+(?:void\s+)?)__global__`)
 	lineMark      = regexp.MustCompile(`(?m)^# \d+ "([^"\n]*)".*\n`)
+
+	undefinedSymbol = regexp.MustCompile("undefined reference to `(.*)'")
 )
 
 // Unit is a source made ready for a C++ compiler. The translation unit is
@@ -118,6 +120,9 @@ func ForCPU(source Source) (lib Library, err error) {
 	path, content, err := cached(".so", []any{text, headers, flags}, func(folder string) ([]byte, error) {
 		path := filepath.Join(folder, "out.so")
 		if _, err := cxx(text, append([]string{"-o", path}, flags...)...); err != nil {
+			if m := undefinedSymbol.FindStringSubmatch(err.Error()); m != nil {
+				err = source.neverDefined(m[1])
+			}
 			return nil, err
 		}
 		return os.ReadFile(path)

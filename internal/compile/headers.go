@@ -80,12 +80,20 @@ func nvrtcHeaders(withToolkit bool) map[string]string {
 // ownStandard matches a source that makes up for NVRTC's lack of headers itself.
 var ownStandard = regexp.MustCompile(`\btypedef\b[^;]*\bu?int\w+_t\s*;|\busing\s+u?int\w+_t\s*=|\b(float|double)\s+M_PI\b|\bnamespace\s+std\s*\{`)
 
+// shortTypes come with the C library under nvcc and on the CPU device. NVRTC gets those that a source does not declare.
+var shortTypes = [][2]string{{"ushort", "short"}, {"uint", "int"}, {"ulong", "long"}}
+
 // withOwnHeaders points a text's includes at cugl's headers, which NVRTC looks for only after its
 // include folders. It also gives a card what nvcc and the CPU device have without any include.
 func withOwnHeaders(text string, withToolkit bool) string {
-	lines := ""
+	lines := "#define register\n" // which GCC still takes in C++17
 	if withToolkit {
-		lines = "#define CUGL_TOOLKIT\n"
+		lines += "#define CUGL_TOOLKIT\n"
+	}
+	for _, short := range shortTypes {
+		if !regexp.MustCompile(`\b` + short[0] + `\s*[;={]`).MatchString(text) {
+			lines += "typedef unsigned " + short[1] + " " + short[0] + ";\n"
+		}
 	}
 	if !ownStandard.MatchString(text) {
 		lines += "#include <cugl_library.h>\n"

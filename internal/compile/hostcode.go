@@ -17,6 +17,7 @@ var (
 		`\bcuda(Malloc|Free|Mem[cs]|Error|Success|Stream|Event|Device(Sync|Reset|Prop|Get)|[GS]etDevice|Get(Last)?Error|Peek|Launch|HostAlloc|` +
 		`Array|Graph|Create|Destroy|Func|Occupancy|\w+Desc\b|Extent|PitchedPtr)|\bcu(blas|fft|sparse|rand)(Handle|Status|Generator)|` +
 		`\bstd :: (\w*(string|stream|map|_distribution|_error|_engine)\w*|vector|set|list|deque|cout|cerr|chrono|mt19937\w*|random_device|thread|mutex|exception)\b|` +
+		`\b([io]stream|[io]?(f|string)stream|mt19937\w*|random_device)\b|\bstring [&\w]|< < endl\b|\bc(out|err) < < "|` + // after "using namespace std"
 		`(^|[^.>] )(` + hostFunctions + `) \(`)
 
 	deviceWords = []string{"__global__", "__device__", "__constant__", "__shared__", "__managed__"}
@@ -83,7 +84,41 @@ func (o outline) needingAHost(all []*declaration) map[*declaration]bool {
 			}
 		}
 	}
+	addInstances(host, all)
 	return host
+}
+
+// addInstances adds the explicit instantiations and specialisations of host functions' templates.
+func addInstances(host map[*declaration]bool, all []*declaration) {
+	hostTemplate := map[string]bool{}
+	for _, d := range all {
+		if d.defined && d.words[0].text == "template" && d.instanceOf() == "" {
+			others, overloaded := hostTemplate[d.name]
+			hostTemplate[d.name] = host[d] && (others || !overloaded)
+		}
+	}
+	for _, d := range all {
+		if name := d.instanceOf(); name != "" && hostTemplate[name] {
+			host[d] = true
+		}
+	}
+}
+
+// instanceOf is the function template that d instantiates or specialises, if any.
+func (d *declaration) instanceOf() string {
+	if !d.function || len(d.words) < 3 || d.words[0].text != "template" || d.words[1].text == "<" && d.words[2].text != ">" {
+		return ""
+	} else if d.name != ">" {
+		return d.name
+	}
+	for i := 2; i < len(d.words); i++ {
+		if d.words[i].text == "<" {
+			if end := closing(d.words, i); end+1 < len(d.words) && d.words[end+1].text == "(" {
+				return d.words[i-1].text
+			}
+		}
+	}
+	return ""
 }
 
 // names has those of the source's own macros, types and functions.

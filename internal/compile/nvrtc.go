@@ -125,7 +125,11 @@ func (t target) run(source Source, withToolkit bool, more ...string) (Compiled, 
 		}
 	}
 	if n.call("nvrtcCompileProgram", dl.Int(program), dl.Int(len(flags)), cStrings(flags...)) != 0 {
-		return Compiled{}, compileError(report("ProgramLog"))
+		log := report("ProgramLog")
+		if m := unresolvedFunction.FindStringSubmatch(log); m != nil {
+			return Compiled{}, source.neverDefined(declarationOf(m[1]))
+		}
+		return Compiled{}, compileError(log)
 	}
 	entries := make([]string, len(source.Instances))
 	for i, name := range source.Instances {
@@ -137,7 +141,7 @@ func (t target) run(source Source, withToolkit bool, more ...string) (Compiled, 
 	}
 	ptx := report("PTX")
 	if function := undefinedFunction(ptx); function != "" {
-		return Compiled{}, fmt.Errorf("%w: %s: %s is called and never defined; name its file with kernels.Link or cuglgen -link", ErrCompile, source.Name, function)
+		return Compiled{}, source.neverDefined(function)
 	}
 	if withToolkit {
 		ptx = withoutUnusedTables(ptx, text)

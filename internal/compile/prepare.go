@@ -102,6 +102,10 @@ func (s Source) advise(err error) error {
 	return err
 }
 
+func (s Source) neverDefined(name string) error {
+	return fmt.Errorf("%w: %s: %s is used and never defined; name its file with kernels.Link or cuglgen -link", ErrCompile, s.Name, name)
+}
+
 // forCPU is forDevice for the CPU device, which has the given headers.
 func (s Source) forCPU(headers map[string]string) Source {
 	return s.forDevice(func(header string) string {

@@ -149,6 +149,8 @@ func withoutUnusedTables(ptx, source string) string {
 var (
 	ptxExtern   = regexp.MustCompile(`(?m)^\.extern \.func\s+(?:\([^)]*\)\s*)?([\w$]+)`)
 	driversName = regexp.MustCompile(`^(vprintf|malloc|free|__\w+|cuda[A-Z]\w+)$`)
+	// What the assembler says of such a function, where NVRTC makes a cubin.
+	unresolvedFunction = regexp.MustCompile(`Unresolved extern function '(\w+)'`)
 )
 
 // undefinedFunction names one that the driver would miss as it loads the PTX, if there is any.
