@@ -5,8 +5,10 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"image/color"
 	"log"
+	"math"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -23,6 +25,9 @@ func main() {
 	across := flag.Int("cells", 0, "`N` cells across the tunnel, from 16 to 512 (default 144, or 32 on the CPU device)")
 	lead := flag.Float64("lead", 1.5, "the `WIDTHS` of the tunnel that the wind crosses before the first frame")
 	flag.Parse()
+	if !(math.Abs(*pitch) <= 90) {
+		must(0, fmt.Errorf("-pitch must be from -90 to 90, not %v", *pitch))
+	}
 	shape := must(readBody(*file))
 	v := must(viewer.New(opts))
 	defer v.Close()
@@ -54,7 +59,7 @@ func main() {
 	drag := must(v.AddPlot(viewer.Plot{Name: "drag", Span: 2, InPicture: true}))
 	lift := must(v.AddPlot(viewer.Plot{Name: "lift", Span: 2}))
 	must(0, errors.Join(
-		v.AddButton(viewer.Button{Name: "reset", Press: t.reset}),
+		v.AddButton(viewer.Button{Name: "reset", Press: func() error { drag.Clear(); lift.Clear(); return t.reset() }}),
 		v.AddSlider(viewer.Slider{Name: "reynolds", Value: &t.reynolds, Min: 50, Max: max(t.reynolds, 10000)}),
 		v.AddSlider(viewer.Slider{Name: "pitch", Value: &t.pitch, Min: -90, Max: 90, Changed: func() error {
 			return errors.Join(t.place(), hull.SetModel(t.model()))
