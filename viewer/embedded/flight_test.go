@@ -80,6 +80,17 @@ func TestFlightBlendsAndSteps(t *testing.T) {
 	}
 }
 
+func TestTheFirstUpdateHasTheFlightsControls(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "flight.json")
+	check(t, os.WriteFile(path, []byte(`{"version": 1, "parameters": {"Gain": 7},
+		"keyframes": [{"time": 0, "parameters": {"Gain": 2}}, {"time": 2, "parameters": {"Gain": 4}}]}`), 0o600))
+	v := open(t, Options{State: path, Frames: 3, Rate: 1})
+	gain, gains := float32(0), []float32{}
+	_, _, err := addBrick(v)
+	check(t, err, v.AddSlider(Slider{Name: "Gain", Value: &gain, Max: 8}), v.Run(func(*Frame) error { gains = append(gains, gain); return nil }))
+	devicetest.Equal(t, gains, []float32{2, 3, 4})
+}
+
 func TestBadKeyframesChangeNothing(t *testing.T) {
 	v, _ := flier(t, `{"keyframes": [{"time": 3}]}`)
 	before := devicetest.Must(v.State())

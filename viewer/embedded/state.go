@@ -135,7 +135,7 @@ func (v *Viewer) applyStartup(withLayers bool) error {
 	case withLayers:
 		v.startup = nil
 	default:
-		state = control.WithoutLayers(state)
+		state = v.control.WithoutLayers(state)
 	}
 	if err := v.setState(state); err != nil {
 		return badState(fmt.Errorf("%s: %w", v.opts.State, err))

@@ -92,9 +92,23 @@ func readWithoutScene(state []byte) (v view, err error) {
 	return v, err
 }
 
-// WithoutLayers is the rest of a state that has been read, less its keyframes, which may name layers.
-func WithoutLayers(state []byte) []byte {
+// WithoutLayers is the rest of a state that has been read, less its keyframes, which may
+// name layers. The controls that they name get the values with which the flight starts.
+func (c *Controller) WithoutLayers(state []byte) []byte {
 	given, _ := property.Members(state)
+	v, _ := readWithoutScene(state)
+	values := map[string]json.RawMessage{}
+	_ = json.Unmarshal(given["parameters"], &values) // applying the whole state reports what is malformed
+	for _, k := range slices.Backward(v.Flight.all()) {
+		var keyed map[string]json.RawMessage
+		_ = json.Unmarshal(k.Parameters, &keyed)
+		for _, d := range c.Controls() {
+			if value, named := keyed[d.Name]; named && values != nil {
+				values[d.Name] = value
+				given["parameters"] = jsonOf(values)
+			}
+		}
+	}
 	delete(given, "layers")
 	delete(given, "keyframes")
 	return jsonOf(given)
