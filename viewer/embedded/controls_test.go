@@ -186,7 +186,7 @@ func TestAPlotInASavedPicture(t *testing.T) {
 		t.Errorf("it shows unasked, at %v", cover)
 	}
 	check(t, v.SetState([]byte(`{"parameters": {"Drag": true}}`)))
-	if cover, peak := line(); cover.Dx() < 200 || !cover.In(image.Rect(160, 0, 480, 170)) || math.Abs(float64(peak-cover.Min.X)/float64(cover.Dx())-0.25) > 0.03 {
+	if cover, peak := line(); cover.Dx() < 100 || !cover.In(image.Rect(270, 0, 480, 115)) || math.Abs(float64(peak-cover.Min.X)/float64(cover.Dx())-0.25) > 0.03 {
 		t.Errorf("the line covers %v, with its peak at %d", cover, peak)
 	}
 }

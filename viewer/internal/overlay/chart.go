@@ -13,7 +13,8 @@ import (
 // Plot shows a series at the top right of an area, below or beside those before it.
 func (p *Painter) Plot(area image.Rectangle, s *control.Series) {
 	area, gap := area.Inset(p.margin()), p.px(8)
-	width, height := min(p.px(300), area.Dx()), min(p.px(156), area.Dy())
+	width := min(max(area.Dx()*3/10, p.px(190)), p.px(300)) // a small picture keeps most of its room for the data
+	width, height := min(width, area.Dx()), min(width*13/25, area.Dy())
 	if width < p.px(140) || height < p.px(90) {
 		return
 	}
