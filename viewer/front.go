@@ -3,13 +3,14 @@
 package viewer
 
 import (
+	"image"
+
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-cugl/cugl/scene"
 	"github.com/go-cugl/cugl/viewer/embedded"
 	"github.com/go-gl/mathgl/mgl64"
-	"image"
 )
 
 var (
@@ -166,9 +167,8 @@ type Framing = embedded.Framing
 //	    // contains filtered or unexported fields
 //	}
 //
-//	// BindFlags defines -frames, -o, -size, -state, -serve and -window, and unless the
-//	// program has them already, -fps and -overwrite. They set o's fields when flags
-//	// is parsed. The present values are their defaults.
+//	// BindFlags defines -frames, -o, -o-fps, -o-overwrite, -size, -state, -serve and -window.
+//	// They set o's fields when flags is parsed. The present values are their defaults.
 //	func (o *Options) BindFlags(flags *flag.FlagSet)
 type Options = embedded.Options
 

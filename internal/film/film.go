@@ -88,6 +88,13 @@ func New(output string, overwrite bool) (_ *Film, err error) {
 	return f, atomicfile.Check(output)
 }
 
+// NameFlag has messages name another flag than the command's --overwrite, unless it is empty.
+func (f *Film) NameFlag(overwrite string) {
+	if f.numbered != nil && overwrite != "" {
+		f.numbered.flag = overwrite
+	}
+}
+
 // Replaces names a video's file, or those of the numbered pictures that are there already.
 func (f *Film) Replaces() (names []string) {
 	if f.numbered == nil {

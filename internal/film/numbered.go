@@ -23,15 +23,16 @@ var numberField = regexp.MustCompile(`%(0[1-9])?d`)
 type numbered struct {
 	folder, prefix, field, suffix string
 	overwrite                     bool
-	older                         []int // the numbers that were there before, ascending
-	planned                       int   // how many pictures there will be at least
+	flag                          string // that sets overwrite
+	older                         []int  // the numbers that were there before, ascending
+	planned                       int    // how many pictures there will be at least
 }
 
 // findNumbered looks for the pictures that have the pattern's names already.
 func findNumbered(pattern string, overwrite bool) (*numbered, error) {
 	folder, base := filepath.Split(pattern)
 	at := numberField.FindStringIndex(base)
-	n := &numbered{folder: folder, prefix: base[:at[0]], field: base[at[0]:at[1]], suffix: base[at[1]:], overwrite: overwrite}
+	n := &numbered{folder: folder, prefix: base[:at[0]], field: base[at[0]:at[1]], suffix: base[at[1]:], overwrite: overwrite, flag: "--overwrite"}
 	if err := atomicfile.Check(n.name(0)); err != nil {
 		return nil, err
 	}
@@ -85,7 +86,7 @@ func (n *numbered) describe(numbers []int) string {
 func (n *numbered) plan(count int) error {
 	n.planned = count
 	if stale := n.olderFrom(count); len(stale) > 0 && !n.overwrite {
-		return fmt.Errorf("%s would be left over from an older sequence: choose another name, or replace it all with --overwrite", n.describe(stale))
+		return fmt.Errorf("%s would be left over from an older sequence: choose another name, or replace it all with %s", n.describe(stale), n.flag)
 	}
 	return nil
 }

@@ -102,22 +102,19 @@ type Options struct {
 	// Links is given the URL for Serve as one line, by the first Run; default [os.Stdout].
 	Links io.Writer
 
-	defaultSize [2]int // as BindFlags found it, unless -size was given
+	defaultSize   [2]int // as BindFlags found it, unless -size was given
+	overwriteFlag string // for messages, once BindFlags has defined it
 }
 
-// BindFlags defines -frames, -o, -size, -state, -serve and -window, and unless the
-// program has them already, -fps and -overwrite. They set o's fields when flags
-// is parsed. The present values are their defaults.
+// BindFlags defines -frames, -o, -o-fps, -o-overwrite, -size, -state, -serve and -window.
+// They set o's fields when flags is parsed. The present values are their defaults.
 func (o *Options) BindFlags(flags *flag.FlagSet) {
-	o.defaultSize = [2]int{o.Width, o.Height}
+	o.defaultSize, o.overwriteFlag = [2]int{o.Width, o.Height}, "-o-overwrite"
 	flags.IntVar(&o.Frames, "frames", o.Frames, "stop after `N` frames")
 	flags.StringVar(&o.Output, "o", o.Output, "open no window, and save the last frame as `OUT`.png, or all as OUT%04d.png, OUT.mp4, OUT.webm or OUT.mov")
-	if flags.Lookup("fps") == nil {
-		flags.Float64Var(&o.Rate, "fps", o.Rate, "with -o, each frame covers 1/`RATE` seconds; 0 stands for 60")
-	}
-	if flags.Lookup("overwrite") == nil {
-		flags.BoolVar(&o.Overwrite, "overwrite", o.Overwrite, "replace a whole sequence of numbered pictures, and remove those that are left over")
-	}
+	// Programs have a -fps or an -overwrite of their own, and defining a flag twice panics.
+	flags.Float64Var(&o.Rate, "o-fps", o.Rate, "with -o, each frame covers 1/`RATE` seconds; 0 stands for 60")
+	flags.BoolVar(&o.Overwrite, "o-overwrite", o.Overwrite, "replace a whole sequence of numbered pictures, and remove those that are left over")
 	flags.Func("size", "the picture's size, as `WxH`", func(text string) (err error) {
 		o.defaultSize = [2]int{}
 		o.Width, o.Height, err = picture.ParseSize(text)

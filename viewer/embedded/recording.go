@@ -71,8 +71,11 @@ func (v *Viewer) prepareRecording() (err error) {
 			return badOptions(err)
 		}
 	}
-	if v.reel.film, err = film.New(o.Output, o.Overwrite); err != nil || o.Frames == 0 && !o.watched() {
+	if v.reel.film, err = film.New(o.Output, o.Overwrite); err != nil {
 		return err
+	}
+	if v.reel.film.NameFlag(o.overwriteFlag); o.Frames == 0 && !o.watched() {
+		return nil
 	}
 	return v.reel.film.Plan(max(o.Frames, 1))
 }

@@ -111,7 +111,8 @@ func TestNumberedPicturesMixWithNoOlderOnes(t *testing.T) {
 		t.Errorf("stopping early gave %v", err)
 	}
 	opts.Frames = 3
-	if _, err := openViewer(opts); err == nil || !strings.Contains(err.Error(), "3.png would be left over") {
+	opts.BindFlags(flag.NewFlagSet("", flag.ContinueOnError))
+	if _, err := openViewer(opts); err == nil || !strings.Contains(err.Error(), "3.png would be left over") || !strings.HasSuffix(err.Error(), " -o-overwrite") {
 		t.Errorf("a shorter sequence gave %v", err)
 	}
 	opts.Overwrite = true
@@ -137,9 +138,9 @@ func TestBadRecordings(t *testing.T) {
 func TestAProgramKeepsItsOwnFlags(t *testing.T) {
 	var opts Options
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
-	own := flags.Int("fps", 0, "")
 	opts.BindFlags(flags)
-	if check(t, flags.Parse([]string{"-fps", "7", "-overwrite"})); *own != 7 || opts.Rate != 0 || !opts.Overwrite {
+	own, _ := flags.Int("fps", 0, ""), flags.Bool("overwrite", false, "")
+	if check(t, flags.Parse([]string{"-fps", "7", "-o-fps", "8", "-o-overwrite"})); *own != 7 || opts.Rate != 8 || !opts.Overwrite {
 		t.Errorf("%d, %+v", *own, opts)
 	}
 }

@@ -229,7 +229,7 @@ func TestBindFlags(t *testing.T) {
 	opts, flags := Options{Title: "kept"}, flag.NewFlagSet("", flag.ContinueOnError)
 	opts.BindFlags(flags)
 	check(t, flags.Parse([]string{"-frames", "3", "-o", "a.png", "-size", "20 X 10"}))
-	if want := (Options{Title: "kept", Frames: 3, Output: "a.png", Width: 20, Height: 10}); opts != want {
+	if want := (Options{Title: "kept", Frames: 3, Output: "a.png", overwriteFlag: "-o-overwrite", Width: 20, Height: 10}); opts != want {
 		t.Errorf("got %+v, want %+v", opts, want)
 	}
 }
