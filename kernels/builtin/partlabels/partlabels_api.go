@@ -43,10 +43,12 @@ type Cast = raycast.Cast
 
 // Level is struct Level.
 type Level struct {
-	Scale  mgl32.Vec3
-	Bricks [3]int32
-	First  int32
-	Size   float32
+	Scale    mgl32.Vec3
+	Width    mgl32.Vec3
+	PerWidth mgl32.Vec3
+	Bricks   [3]int32
+	First    int32
+	Size     float32
 }
 
 // Directory is struct Directory.
@@ -385,38 +387,40 @@ var (
 	_ [8]byte    = [unsafe.Sizeof(Cast{}.Log)]byte{}
 	_ [460]byte  = [unsafe.Offsetof(Cast{}.MeanLevels)]byte{}
 	_ [8]byte    = [unsafe.Sizeof(Cast{}.MeanLevels)]byte{}
-	_ [32]byte   = [unsafe.Sizeof(Level{})]byte{}
+	_ [56]byte   = [unsafe.Sizeof(Level{})]byte{}
 	_ [0]byte    = [unsafe.Offsetof(Level{}.Scale)]byte{}
 	_ [12]byte   = [unsafe.Sizeof(Level{}.Scale)]byte{}
-	_ [12]byte   = [unsafe.Offsetof(Level{}.Bricks)]byte{}
+	_ [12]byte   = [unsafe.Offsetof(Level{}.Width)]byte{}
+	_ [12]byte   = [unsafe.Sizeof(Level{}.Width)]byte{}
+	_ [24]byte   = [unsafe.Offsetof(Level{}.PerWidth)]byte{}
+	_ [12]byte   = [unsafe.Sizeof(Level{}.PerWidth)]byte{}
+	_ [36]byte   = [unsafe.Offsetof(Level{}.Bricks)]byte{}
 	_ [12]byte   = [unsafe.Sizeof(Level{}.Bricks)]byte{}
-	_ [24]byte   = [unsafe.Offsetof(Level{}.First)]byte{}
+	_ [48]byte   = [unsafe.Offsetof(Level{}.First)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Level{}.First)]byte{}
-	_ [28]byte   = [unsafe.Offsetof(Level{}.Size)]byte{}
+	_ [52]byte   = [unsafe.Offsetof(Level{}.Size)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Level{}.Size)]byte{}
-	_ [1096]byte = [unsafe.Sizeof(Directory{})]byte{}
+	_ [1852]byte = [unsafe.Sizeof(Directory{})]byte{}
 	_ [0]byte    = [unsafe.Offsetof(Directory{}.Extent)]byte{}
 	_ [12]byte   = [unsafe.Sizeof(Directory{}.Extent)]byte{}
 	_ [12]byte   = [unsafe.Offsetof(Directory{}.Side)]byte{}
 	_ [12]byte   = [unsafe.Sizeof(Directory{}.Side)]byte{}
-	_ [24]byte   = [unsafe.Offsetof(Directory{}.Slots)]byte{}
-	_ [8]byte    = [unsafe.Sizeof(Directory{}.Slots)]byte{}
-	_ [32]byte   = [unsafe.Offsetof(Directory{}.Levels)]byte{}
+	_ [24]byte   = [unsafe.Offsetof(Directory{}.Levels)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.Levels)]byte{}
-	_ [36]byte   = [unsafe.Offsetof(Directory{}.MostListed)]byte{}
+	_ [28]byte   = [unsafe.Offsetof(Directory{}.MostListed)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.MostListed)]byte{}
-	_ [40]byte   = [unsafe.Offsetof(Directory{}.Stamp)]byte{}
+	_ [32]byte   = [unsafe.Offsetof(Directory{}.Stamp)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.Stamp)]byte{}
-	_ [44]byte   = [unsafe.Offsetof(Directory{}.Exact)]byte{}
+	_ [36]byte   = [unsafe.Offsetof(Directory{}.Exact)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.Exact)]byte{}
-	_ [48]byte   = [unsafe.Offsetof(Directory{}.Finest)]byte{}
+	_ [40]byte   = [unsafe.Offsetof(Directory{}.Finest)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.Finest)]byte{}
-	_ [52]byte   = [unsafe.Offsetof(Directory{}.PixelGrowth)]byte{}
+	_ [44]byte   = [unsafe.Offsetof(Directory{}.PixelGrowth)]byte{}
 	_ [12]byte   = [unsafe.Sizeof(Directory{}.PixelGrowth)]byte{}
-	_ [64]byte   = [unsafe.Offsetof(Directory{}.PixelSize)]byte{}
+	_ [56]byte   = [unsafe.Offsetof(Directory{}.PixelSize)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.PixelSize)]byte{}
-	_ [68]byte   = [unsafe.Offsetof(Directory{}.Level)]byte{}
-	_ [1024]byte = [unsafe.Sizeof(Directory{}.Level)]byte{}
+	_ [60]byte   = [unsafe.Offsetof(Directory{}.Level)]byte{}
+	_ [1792]byte = [unsafe.Sizeof(Directory{}.Level)]byte{}
 	_ [8]byte    = [unsafe.Sizeof(Entry{})]byte{}
 	_ [0]byte    = [unsafe.Offsetof(Entry{}.Slot)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Entry{}.Slot)]byte{}

@@ -68,24 +68,25 @@ static_assert(offsetof(Cast, to_shadows) == 404 && sizeof(Cast::to_shadows) == 4
 static_assert(offsetof(Cast, log) == 452 && sizeof(Cast::log) == 8);
 static_assert(offsetof(Cast, mean_levels) == 460 && sizeof(Cast::mean_levels) == 8);
 
-static_assert(sizeof(Level) == 32);
+static_assert(sizeof(Level) == 56);
 static_assert(offsetof(Level, scale) == 0 && sizeof(Level::scale) == 12);
-static_assert(offsetof(Level, bricks) == 12 && sizeof(Level::bricks) == 12);
-static_assert(offsetof(Level, first) == 24 && sizeof(Level::first) == 4);
-static_assert(offsetof(Level, size) == 28 && sizeof(Level::size) == 4);
+static_assert(offsetof(Level, width) == 12 && sizeof(Level::width) == 12);
+static_assert(offsetof(Level, per_width) == 24 && sizeof(Level::per_width) == 12);
+static_assert(offsetof(Level, bricks) == 36 && sizeof(Level::bricks) == 12);
+static_assert(offsetof(Level, first) == 48 && sizeof(Level::first) == 4);
+static_assert(offsetof(Level, size) == 52 && sizeof(Level::size) == 4);
 
-static_assert(sizeof(Directory) == 1096);
+static_assert(sizeof(Directory) == 1852);
 static_assert(offsetof(Directory, extent) == 0 && sizeof(Directory::extent) == 12);
 static_assert(offsetof(Directory, side) == 12 && sizeof(Directory::side) == 12);
-static_assert(offsetof(Directory, slots) == 24 && sizeof(Directory::slots) == 8);
-static_assert(offsetof(Directory, levels) == 32 && sizeof(Directory::levels) == 4);
-static_assert(offsetof(Directory, most_listed) == 36 && sizeof(Directory::most_listed) == 4);
-static_assert(offsetof(Directory, stamp) == 40 && sizeof(Directory::stamp) == 4);
-static_assert(offsetof(Directory, exact) == 44 && sizeof(Directory::exact) == 4);
-static_assert(offsetof(Directory, finest) == 48 && sizeof(Directory::finest) == 4);
-static_assert(offsetof(Directory, pixel_growth) == 52 && sizeof(Directory::pixel_growth) == 12);
-static_assert(offsetof(Directory, pixel_size) == 64 && sizeof(Directory::pixel_size) == 4);
-static_assert(offsetof(Directory, level) == 68 && sizeof(Directory::level) == 1024);
+static_assert(offsetof(Directory, levels) == 24 && sizeof(Directory::levels) == 4);
+static_assert(offsetof(Directory, most_listed) == 28 && sizeof(Directory::most_listed) == 4);
+static_assert(offsetof(Directory, stamp) == 32 && sizeof(Directory::stamp) == 4);
+static_assert(offsetof(Directory, exact) == 36 && sizeof(Directory::exact) == 4);
+static_assert(offsetof(Directory, finest) == 40 && sizeof(Directory::finest) == 4);
+static_assert(offsetof(Directory, pixel_growth) == 44 && sizeof(Directory::pixel_growth) == 12);
+static_assert(offsetof(Directory, pixel_size) == 56 && sizeof(Directory::pixel_size) == 4);
+static_assert(offsetof(Directory, level) == 60 && sizeof(Directory::level) == 1792);
 
 static_assert(sizeof(Entry) == 8);
 static_assert(offsetof(Entry, slot) == 0 && sizeof(Entry::slot) == 4);

@@ -6,9 +6,12 @@
 // A brick's slot also holds so many voxels of its neighbours on every side.
 constexpr int apron = 3;
 constexpr int most_levels = 32;
+// A slot is its place in the pool, with so many bits for each axis.
+constexpr int slot_bits = 10, slot_mask = (1 << slot_bits) - 1;
 
 struct Level {
     float3 scale; // its voxels for one of the finest level
+    float3 width, per_width; // of a brick, in voxels of the finest level
     int3 bricks;
     int first;  // the number of its first brick
     float size; // of a pixel that it is fine enough for
@@ -16,7 +19,6 @@ struct Level {
 
 struct Directory {
     float3 extent, side; // of the volume, and of a brick
-    int2 slots;          // in the pool's rows and columns
     int levels;          // the last one's bricks are always there
     unsigned most_listed;
 
@@ -37,12 +39,12 @@ struct Directory {
 
     // Where a slot has its brick's first voxel.
     __device__ float3 corner(unsigned slot) const {
-        return make_float3(slot % slots.x, slot / slots.x % slots.y, slot / slots.x / slots.y) * (side + splat(2 * apron)) + splat(apron);
+        return make_float3(slot & slot_mask, slot >> slot_bits & slot_mask, slot >> 2 * slot_bits) * (side + splat(2 * apron)) + splat(apron);
     }
 };
 
 // Entry is a brick's slot plus 1, or 0, and the stamp of the last cast that listed it.
-struct Entry {
+struct alignas(8) Entry {
     unsigned slot, stamp;
 };
 
@@ -66,9 +68,10 @@ struct Pages {
     Entry *entries;
     unsigned *list; // a count, and then the bricks that were used or missed
 
-    __device__ void note(int brick) const {
+    // seen may be out of date, as it comes through a cache.
+    __device__ void note(int brick, unsigned seen) const {
         const unsigned stamp = directory->stamp;
-        if (*(volatile unsigned *)&entries[brick].stamp == stamp || atomicExch(&entries[brick].stamp, stamp) == stamp) return;
+        if (seen == stamp || atomicExch(&entries[brick].stamp, stamp) == stamp) return;
         if (const unsigned place = atomicAdd(list, 1u); place < directory->most_listed) list[1 + place] = brick;
     }
 
@@ -77,20 +80,19 @@ struct Pages {
     __device__ Brick find(float3 p) const {
         const Directory &d = *directory;
         Brick b = {splat(0), d.extent};
+        unsigned missed_stamp = 0;
         for (int l = d.wanted(p), missed = -1;; l++) {
             const Level &level = d.level[l];
-            const float3 width = make_float3(d.side.x / level.scale.x, d.side.y / level.scale.y, d.side.z / level.scale.z);
-            const float3 at = clamp3(floor3(make_float3(p.x / width.x, p.y / width.y, p.z / width.z)), splat(0),
-                                     make_float3(level.bricks.x - 1, level.bricks.y - 1, level.bricks.z - 1));
+            const float3 at = clamp3(floor3(p * level.per_width), splat(0), make_float3(level.bricks.x - 1, level.bricks.y - 1, level.bricks.z - 1));
             const int number = level.first + index_of(make_int3(at.x, at.y, at.z), level.bricks);
-            const unsigned slot = entries[number].slot;
-            b.low = clamp3(at * width, b.low, b.high), b.high = clamp3(at * width + width, b.low, b.high);
-            if (!d.exact && slot || d.exact && missed < 0) note(number);
+            const auto [slot, stamp] = entries[number];
+            b.low = clamp3(at * level.width, b.low, b.high), b.high = clamp3(at * level.width + level.width, b.low, b.high);
+            if (d.exact ? missed < 0 : slot) note(number, stamp);
             if (!slot) {
-                missed = number;
+                missed = number, missed_stamp = stamp;
                 continue;
             }
-            if (!d.exact && missed >= 0) note(missed);
+            if (!d.exact && missed >= 0) note(missed, missed_stamp);
             b.scale = level.scale, b.shift = d.corner(slot - 1) - at * d.side;
             return b;
         }

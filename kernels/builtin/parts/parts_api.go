@@ -16,6 +16,8 @@ import (
 const (
 	Apron          = 3
 	MostLevels     = 32
+	SlotBits       = 10
+	SlotMask       = 1023
 	PlainBatch     = 8
 	ShadedBatch    = 4
 	WordOne        = 32768
@@ -40,17 +42,18 @@ type Arrival struct {
 
 // Level is struct Level.
 type Level struct {
-	Scale  mgl32.Vec3
-	Bricks [3]int32
-	First  int32
-	Size   float32
+	Scale    mgl32.Vec3
+	Width    mgl32.Vec3
+	PerWidth mgl32.Vec3
+	Bricks   [3]int32
+	First    int32
+	Size     float32
 }
 
 // Directory is struct Directory.
 type Directory struct {
 	Extent      mgl32.Vec3
 	Side        mgl32.Vec3
-	Slots       [2]int32
 	Levels      int32
 	MostListed  uint32
 	Stamp       uint32
@@ -59,7 +62,6 @@ type Directory struct {
 	PixelGrowth mgl32.Vec3
 	PixelSize   float32
 	Level       [32]Level
-	_           [4]byte
 }
 
 // Entry is struct Entry.
@@ -157,6 +159,8 @@ func OpenCells(stream *core.Stream, grid core.Grid,
 	known core.Region,
 	cells Cells,
 	directory core.Region,
+	first int32,
+	end int32,
 ) error {
 	return stream.LaunchDeclared(kernelOpenCells, grid,
 		unsafe.Pointer(&ranges),
@@ -164,6 +168,8 @@ func OpenCells(stream *core.Stream, grid core.Grid,
 		unsafe.Pointer(&known),
 		unsafe.Pointer(&cells),
 		unsafe.Pointer(&directory),
+		unsafe.Pointer(&first),
+		unsafe.Pointer(&end),
 	)
 }
 
@@ -674,6 +680,8 @@ var kernelOpenCells = Module.Declare("open_cells", []builtin.Param{
 	{Name: "known", Type: "const uint8_t*", Size: 8},
 	{Name: "cells", Type: "Cells", Size: 16},
 	{Name: "directory", Type: "const Directory*", Size: 8},
+	{Name: "first", Type: "int", Size: 4},
+	{Name: "end", Type: "int", Size: 4},
 })
 
 var kernelQuickPlain = Module.Declare("quick_plain", []builtin.Param{
@@ -921,38 +929,40 @@ var (
 	_ [12]byte   = [unsafe.Sizeof(Arrival{}.First)]byte{}
 	_ [36]byte   = [unsafe.Offsetof(Arrival{}.End)]byte{}
 	_ [12]byte   = [unsafe.Sizeof(Arrival{}.End)]byte{}
-	_ [32]byte   = [unsafe.Sizeof(Level{})]byte{}
+	_ [56]byte   = [unsafe.Sizeof(Level{})]byte{}
 	_ [0]byte    = [unsafe.Offsetof(Level{}.Scale)]byte{}
 	_ [12]byte   = [unsafe.Sizeof(Level{}.Scale)]byte{}
-	_ [12]byte   = [unsafe.Offsetof(Level{}.Bricks)]byte{}
+	_ [12]byte   = [unsafe.Offsetof(Level{}.Width)]byte{}
+	_ [12]byte   = [unsafe.Sizeof(Level{}.Width)]byte{}
+	_ [24]byte   = [unsafe.Offsetof(Level{}.PerWidth)]byte{}
+	_ [12]byte   = [unsafe.Sizeof(Level{}.PerWidth)]byte{}
+	_ [36]byte   = [unsafe.Offsetof(Level{}.Bricks)]byte{}
 	_ [12]byte   = [unsafe.Sizeof(Level{}.Bricks)]byte{}
-	_ [24]byte   = [unsafe.Offsetof(Level{}.First)]byte{}
+	_ [48]byte   = [unsafe.Offsetof(Level{}.First)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Level{}.First)]byte{}
-	_ [28]byte   = [unsafe.Offsetof(Level{}.Size)]byte{}
+	_ [52]byte   = [unsafe.Offsetof(Level{}.Size)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Level{}.Size)]byte{}
-	_ [1096]byte = [unsafe.Sizeof(Directory{})]byte{}
+	_ [1852]byte = [unsafe.Sizeof(Directory{})]byte{}
 	_ [0]byte    = [unsafe.Offsetof(Directory{}.Extent)]byte{}
 	_ [12]byte   = [unsafe.Sizeof(Directory{}.Extent)]byte{}
 	_ [12]byte   = [unsafe.Offsetof(Directory{}.Side)]byte{}
 	_ [12]byte   = [unsafe.Sizeof(Directory{}.Side)]byte{}
-	_ [24]byte   = [unsafe.Offsetof(Directory{}.Slots)]byte{}
-	_ [8]byte    = [unsafe.Sizeof(Directory{}.Slots)]byte{}
-	_ [32]byte   = [unsafe.Offsetof(Directory{}.Levels)]byte{}
+	_ [24]byte   = [unsafe.Offsetof(Directory{}.Levels)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.Levels)]byte{}
-	_ [36]byte   = [unsafe.Offsetof(Directory{}.MostListed)]byte{}
+	_ [28]byte   = [unsafe.Offsetof(Directory{}.MostListed)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.MostListed)]byte{}
-	_ [40]byte   = [unsafe.Offsetof(Directory{}.Stamp)]byte{}
+	_ [32]byte   = [unsafe.Offsetof(Directory{}.Stamp)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.Stamp)]byte{}
-	_ [44]byte   = [unsafe.Offsetof(Directory{}.Exact)]byte{}
+	_ [36]byte   = [unsafe.Offsetof(Directory{}.Exact)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.Exact)]byte{}
-	_ [48]byte   = [unsafe.Offsetof(Directory{}.Finest)]byte{}
+	_ [40]byte   = [unsafe.Offsetof(Directory{}.Finest)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.Finest)]byte{}
-	_ [52]byte   = [unsafe.Offsetof(Directory{}.PixelGrowth)]byte{}
+	_ [44]byte   = [unsafe.Offsetof(Directory{}.PixelGrowth)]byte{}
 	_ [12]byte   = [unsafe.Sizeof(Directory{}.PixelGrowth)]byte{}
-	_ [64]byte   = [unsafe.Offsetof(Directory{}.PixelSize)]byte{}
+	_ [56]byte   = [unsafe.Offsetof(Directory{}.PixelSize)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Directory{}.PixelSize)]byte{}
-	_ [68]byte   = [unsafe.Offsetof(Directory{}.Level)]byte{}
-	_ [1024]byte = [unsafe.Sizeof(Directory{}.Level)]byte{}
+	_ [60]byte   = [unsafe.Offsetof(Directory{}.Level)]byte{}
+	_ [1792]byte = [unsafe.Sizeof(Directory{}.Level)]byte{}
 	_ [8]byte    = [unsafe.Sizeof(Entry{})]byte{}
 	_ [0]byte    = [unsafe.Offsetof(Entry{}.Slot)]byte{}
 	_ [4]byte    = [unsafe.Sizeof(Entry{}.Slot)]byte{}

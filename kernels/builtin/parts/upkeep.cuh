@@ -54,10 +54,12 @@ __global__ void place_bricks(const Arrival *arrivals, int level, const Directory
 }
 
 // A coarse level may have averaged away what a finer one would show. So a cell
-// cannot be skipped until it has been seen at the level that its pixels need.
-__global__ void open_cells(float2 *ranges, const float2 *seen, const unsigned char *known, Cells cells, const Directory *directory) {
+// cannot be skipped until it has been seen at the level that its pixels need. Only the planes from
+// first up to end are held to that, so that a moving camera can spread the cost over several frames.
+__global__ void open_cells(float2 *ranges, const float2 *seen, const unsigned char *known, Cells cells, const Directory *directory, int first, int end) {
     const int3 c = thread_position();
     if (!inside(c, cells.count)) return;
     const int cell = index_of(c, cells.count);
-    ranges[cell] = known[cell] <= directory->wanted((make_float3(c.x, c.y, c.z) + splat(.5f)) * cells.side) ? seen[cell] : all_or_nothing(true);
+    const bool open = c.z >= first && c.z < end && known[cell] > directory->wanted((make_float3(c.x, c.y, c.z) + splat(.5f)) * cells.side);
+    ranges[cell] = open ? all_or_nothing(true) : seen[cell];
 }

@@ -78,30 +78,39 @@ struct Sphere {
         return inside >= 0;
     }
 
+    // It is meets without the normal, in fewer instructions.
     __device__ Key key_at(const Window &window, const Optics &o, int column, int line) const {
-        float3 normal;
-        const bool met = meets(o, column, line, normal);
-        const float own = depth_at(o, normal.z);
-        return met && w + normal.z * radius * o.w_per > 0 && window.shows(own) ? (Key)window.order(own) << 32 | number : empty;
+        const float per_radius = reciprocal(radius);
+        const float3 sight = o.sight(column, line);
+        const float ex = ((column + .5f) * w - x) * (o.aspect * per_radius), ey = ((line + .5f) * w - y) * per_radius;
+        const float squared = dot(sight, sight), ahead = ex * sight.x + ey * sight.y, twist = ex * sight.y - ey * sight.x;
+        const float inside = squared - ex * ex - ey * ey - twist * twist;
+        const float z = (-ahead - inside * inverse_root(inside + 1e-12f)) * reciprocal(squared) * radius, there = w + z * o.w_per;
+        const float own = (depth + z * o.depth_per) * reciprocal(there);
+        return inside >= 0 && there > 0 && window.shows(own) ? (Key)window.order(own) << 32 | number : empty;
     }
 
-    // Draws the pixels of its box from first on, so far apart. Four keys are read at once, since each is long in coming.
-    __device__ void draw(const Window &window, const Optics &o, const PixelBox &box, int2 first, int2 apart, Key *keys) const {
+    // Draws a box's pixels from first on, so far apart; both are small numbers. Four keys are read at once, since each is long in coming.
+    __device__ void draw(const Window &window, const Optics &o, const PixelBox &box, int first, int apart, Key *keys) const {
+        const float per_width = reciprocal(box.width);
+        const int down = (apart + .5f) * per_width, across = apart - down * box.width;
+        int line = (first + .5f) * per_width, column = first - line * box.width;
 #pragma unroll 1
-        for (int line = box.bottom + first.y; line < box.bottom + box.height; line += 4 * apart.y)
-#pragma unroll 1
-            for (int column = box.left + first.x; column < box.left + box.width; column += apart.x) {
-                Key *const pixel = keys + (line * window.size[0] + column);
-                Key own[4], seen[4];
+        while (line < box.height) {
+            Key own[4], seen[4];
+            int pixel[4];
 #pragma unroll
-                for (int i = 0; i < 4; i++) {
-                    own[i] = line + i * apart.y < box.bottom + box.height ? key_at(window, o, column, line + i * apart.y) : empty;
-                    seen[i] = own[i] != empty ? __ldcg(pixel + i * apart.y * window.size[0]) : 0;
-                }
-#pragma unroll
-                for (int i = 0; i < 4; i++)
-                    if (own[i] < seen[i]) atomicMin(pixel + i * apart.y * window.size[0], own[i]);
+            for (int i = 0; i < 4; i++) {
+                pixel[i] = (box.bottom + line) * window.size[0] + box.left + column;
+                own[i] = line < box.height ? key_at(window, o, box.left + column, box.bottom + line) : empty;
+                seen[i] = own[i] != empty ? __ldcg(keys + pixel[i]) : 0;
+                column += across, line += down;
+                if (column >= box.width) column -= box.width, line++;
             }
+#pragma unroll
+            for (int i = 0; i < 4; i++)
+                if (own[i] < seen[i]) atomicMin(keys + pixel[i], own[i]);
+        }
     }
 
     // Whether it is in view, and not behind all the tiles that it covers.
@@ -136,11 +145,11 @@ INLINE void draw_small(bool wanted, const Sphere &own, const PixelBox &box, cons
         s.x = take_float(own.x), s.y = take_float(own.y), s.depth = take_float(own.depth), s.w = take_float(own.w);
         s.radius = take_float(own.radius), s.number = take(own.number);
         const PixelBox b = {int(take(box.left)), int(take(box.bottom)), int(take(box.width)), int(take(box.height))};
-        if (turn < count) s.draw(window, o, b, make_int2(lane % 4, 0), make_int2(4, 1), keys);
+        if (turn < count) s.draw(window, o, b, lane % 4, 4, keys);
     }
     __syncwarp();
 #else
-    if (wanted) own.draw(window, o, box, make_int2(0, 0), make_int2(1, 1), keys);
+    if (wanted) own.draw(window, o, box, 0, 1, keys);
 #endif
 }
 
@@ -176,11 +185,12 @@ rasterise_spheres(SOURCE_PARAMETERS, Optional<const void *> radii, const Raster 
     WITH_READER(rasterise_spheres_with, source, r, radii, o, keys, farthest, large);
 }
 
-// The threads along x and y share a sphere, and the blocks along z share the list.
+// The threads along x share a row, those along y a sphere, and the blocks along z share the list.
 __global__ void draw_large(SOURCE_PARAMETERS, Optional<const void *> radii, const Raster r, const Optics o, Key *keys, const Large *large) {
     for (unsigned i = blockIdx.z; i < min(large->count, max_large); i += gridDim.z) {
         const Sphere s({x, y, z, w, layout}, radii, r, o, large->spheres[i]);
-        s.draw(r.window, o, s.box(r.window, o), make_int2(thread_index(), blockIdx.y * blockDim.y + threadIdx.y),
-               make_int2(gridDim.x * blockDim.x, gridDim.y * blockDim.y), keys);
+        const PixelBox box = s.box(r.window, o);
+        for (int line = blockIdx.y * blockDim.y + threadIdx.y; line < box.height; line += gridDim.y * blockDim.y)
+            s.draw(r.window, o, {box.left, box.bottom + line, box.width, 1}, threadIdx.x, blockDim.x, keys);
     }
 }

@@ -20,6 +20,7 @@ type demand struct {
 	began   uint32
 	listed  *cudamem.Pinned[uint32]
 	inUse   int
+	partly bool // only some of the cells that must be seen again are open
 	missing []int
 
 	// bias enlarges the pixels where the pool cannot hold the bricks that they need.
@@ -36,7 +37,7 @@ func (p *Pages) Begin(stream *cudamem.Stream, exact bool) error {
 	first := len(p.taken)
 	p.taken, p.aims = p.loader.take(p.taken, false), [3]float64{0, p.aims[0], p.aims[1]}
 	err := cmp.Or(p.place(stream, p.taken[first:]), p.restart(stream))
-	p.began = p.stamp
+	p.began, p.cellsStale, p.partly = p.stamp, p.cellsStale || p.partly, false
 	return err
 }
 
@@ -98,7 +99,14 @@ func (p *Pages) OpenCells(stream *cudamem.Stream) error {
 	c := &p.field.Cells
 	p.cellsStale = false
 	p.openings++
-	return parts.OpenCells((*core.Stream)(stream), core.Over(c.count[:]...), c.Ranges, p.seen, p.known, c.Layout(), p.Directory)
+	// Rays cross open cells step by step. A camera in motion asks for more than can be read in any case.
+	first, end := 0, c.count[2]
+	if p.partly = p.directory[0].Exact == 0 && p.aims[1] != p.aims[2]; p.partly {
+		const turns = 4
+		turn := int(p.stamp % turns)
+		first, end = turn*end/turns, (turn+1)*end/turns
+	}
+	return parts.OpenCells((*core.Stream)(stream), core.Over(c.count[:]...), c.Ranges, p.seen, p.known, c.Layout(), p.Directory, int32(first), int32(end))
 }
 
 // need keeps a brick in the pool, or else notes that it is missing. It reports whether the brick is there and was not yet in use.
@@ -147,7 +155,8 @@ func (p *Pages) End(stream *cudamem.Stream) (lacking float64, damage, err error)
 	room := p.order.Len() - p.inUse
 	p.loader.want(p.missing[max(len(p.missing)-room, 0):])
 	lacking = float64(len(p.missing)) / float64(len(p.missing)+p.inUse+1)
-	if p.rebias(room) || p.stamp != p.began { // the list was begun anew, and lacks the earlier casts
+	// The list lacks the earlier casts if it was begun anew.
+	if p.rebias(room) || p.partly || p.stamp != p.began {
 		lacking = max(lacking, 0.01)
 	}
 	return lacking, p.damage, nil

@@ -70,10 +70,10 @@ func layoutFor(levels []Level, side, voxels int, longest [3]int) (l layout) {
 	// Of the shapes near a cube, in which positions keep the most digits, it takes the one that wastes least.
 	wanted := min(voxels/product(l.pitch), first)
 	edge := math.Cbrt(float64(wanted * product(l.pitch)))
-	about := func(axis int) int { return max(min(int(edge)/l.pitch[axis], wanted, longest[axis]/l.pitch[axis]), 1) }
+	about := func(axis int) int { return max(min(int(edge)/l.pitch[axis], wanted, longest[axis]/l.pitch[axis], parts.SlotMask), 1) }
 	for x := (about(0) + 1) / 2; x <= about(0); x++ {
 		for y := (about(1) + 1) / 2; y <= about(1); y++ {
-			z := min((wanted+x*y-1)/(x*y), voxels/product(l.pitch)/(x*y), longest[2]/l.pitch[2])
+			z := min((wanted+x*y-1)/(x*y), voxels/product(l.pitch)/(x*y), longest[2]/l.pitch[2], parts.SlotMask)
 			if min(x*y*z, wanted) >= min(l.capacity(), wanted) {
 				l.slots = [3]int{x, y, z}
 			}
@@ -117,6 +117,12 @@ func (l *layout) parent(brick int) int {
 		at[i] = min(int((float64(at[i])+0.5)*own.Factors[i]/next.Factors[i]), next.bricks[i]-1)
 	}
 	return next.number(at)
+}
+
+// code is a slot as kernels have it.
+func (l *layout) code(slot int) uint32 {
+	at := unravel(slot, l.slots)
+	return uint32(at[0] | at[1]<<parts.SlotBits | at[2]<<(2*parts.SlotBits))
 }
 
 // corner is where a slot starts in the pool, with its apron.

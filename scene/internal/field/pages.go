@@ -189,12 +189,15 @@ func (p *Pages) allocate(stream *cudamem.Stream, memory int) error {
 		return p.source.Read(index, p.box(at).grown(parts.Apron), data[buffer*p.brickBytes():][:p.brickBytes()])
 	})
 	p.directory[0] = parts.Directory{
-		Extent: Floats(f.size), Side: Floats(p.side), Slots: [2]int32{int32(p.slots[0]), int32(p.slots[1])},
+		Extent: Floats(f.size), Side: Floats(p.side),
 		Levels: int32(len(p.levels)), MostListed: uint32(listed - 1), Exact: 1,
 	}
 	for i, l := range p.levels {
-		p.directory[0].Level[i] = parts.Level{
-			Scale: [3]float32{float32(1 / l.Factors[0]), float32(1 / l.Factors[1]), float32(1 / l.Factors[2])}, Bricks: space.Int3(l.bricks), First: int32(l.first),
+		own := &p.directory[0].Level[i]
+		own.Bricks, own.First = space.Int3(l.bricks), int32(l.first)
+		for axis, k := range l.Factors {
+			width := k * float64(p.side[axis])
+			own.Scale[axis], own.Width[axis], own.PerWidth[axis] = float32(1/k), float32(width), float32(1/width)
 		}
 	}
 	return p.restart(stream)
@@ -238,7 +241,7 @@ func (p *Pages) place(stream *cudamem.Stream, bricks []loaded) error {
 		_, at := p.locate(b.brick)
 		cells := p.cellsOf(b.brick, &f.Cells)
 		p.placed = append(p.placed, parts.Arrival{
-			Number: int32(b.brick), Evicted: int32(s.brick), Slot: uint32(s.index), At: space.Int3(at), First: space.Int3(cells.Min), End: space.Int3(cells.Max),
+			Number: int32(b.brick), Evicted: int32(s.brick), Slot: p.code(s.index), At: space.Int3(at), First: space.Int3(cells.Min), End: space.Int3(cells.Max),
 		})
 		if s.brick >= 0 {
 			p.resident[s.brick] = nil

@@ -58,7 +58,7 @@ func (r *Rasteriser) DrawSpheres(f *space.Frame, c *Cloud, radius float64, occlu
 // largeGrid is for the kernel draw_large.
 func (b *Buffer) largeGrid() core.Grid {
 	if b.stage.Device.Properties().CUDA {
-		return core.Over(64, 64, 64).Block(32, 8, 1)
+		return core.Over(32, 128, 64).Block(32, 8, 1)
 	}
 	return core.Over(1, 1, 64).Block(1, 1, 1)
 }
