@@ -91,11 +91,11 @@ func BenchmarkCompositing(b *testing.B) {
 		}
 		return func() []benchrow.Row {
 			bare := timed("bare", 0)
-			bareLaps := j.takeLaps(b, 0)
+			bareLaps := j.takeLaps(b)
 			own := timeRow("8 ranks on one host at 1080p: compositing", timed("composite", 0), 8)
 			own.Baseline, own.Against = bare, "bare exchange and gather"
 			checkMerged(b, rows, merged, octantTiles(views-1, -1))
-			l := j.takeLaps(b, 0)
+			l := j.takeLaps(b)
 			return []benchrow.Row{
 				own, timeRow("  a rank packs its rows", l.mean[preparing], 0), timeRow("  exchanges them", l.mean[exchanging], 0),
 				timeRow("  merges its share", l.mean[merging], 0), timeRow("  gathers, or waits for that", l.mean[gathering], 0),

@@ -25,9 +25,9 @@ type oneFile struct {
 func (f oneFile) File(string) (*volume.File, int, error) { return f.file, 0, nil }
 
 // BenchmarkSplitFrame times lit frames of bonsai that eight ranks draw. They share one card, which runs one
-// process at a time, so a rank's own work is timed apart, with the ranks taking turns.
+// process at a time, so the slowest rank waits for the kernels of all.
 func BenchmarkSplitFrame(b *testing.B) {
-	pixels, turn, file := fullHD, 3*time.Millisecond, openScan(b, "bonsai")
+	pixels, file := fullHD, openScan(b, "bonsai")
 	if inSmall(b) {
 		pixels = image.Pt(160, 90)
 	}
@@ -52,17 +52,13 @@ func BenchmarkSplitFrame(b *testing.B) {
 			frame.Baseline, frame.Against = alone, "one process"
 			st.checkDrawn()
 			difference := st.difference(want)
-			j.takeLaps(b, 0)
+			j.takeLaps(b)
 			finishing := perView(3, func(view int) time.Duration { st.frame(view); return time.Since(j.clock.last) })
-			together := j.takeLaps(b, turn)
-			perView(1, func(view int) time.Duration { st.frame(view); return 0 })
-			inTurn := j.takeLaps(b, 0)
+			together := j.takeLaps(b)
 			down, up := copyTimes(b, s)
 			return []benchrow.Row{
 				frame, {Work: "  mean difference in the pictures", Result: difference, Unit: "/255"},
-				timeRow("  a rank's kernel, copy and packing, with the card to itself", inTurn.mean[preparing], 0),
-				timeRow("    the slowest rank's", inTurn.most[preparing], 0),
-				timeRow("    the slowest rank's while all share the card", together.most[preparing], 0),
+				timeRow("  the slowest rank's kernel, copy and packing", together.most[preparing], 0),
 				timeRow("  a rank merges its share", together.mean[merging], 0),
 				timeRow("  the first rank uploads, unpacks and blends", finishing, 0),
 				megabytesRow("  all ranks exchange", together.sent), megabytesRow("  the first gathers", together.brought),

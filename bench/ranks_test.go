@@ -84,8 +84,6 @@ type clock struct {
 	laps
 	stage stage
 	last  time.Time
-	// turn, if set, has each rank start so much later than the one before.
-	turn time.Duration
 }
 
 func (c *clock) enter(next stage) {
@@ -96,9 +94,6 @@ func (c *clock) enter(next stage) {
 
 func (c *clock) Announce(data []byte) error {
 	err := c.Group.Announce(data)
-	for start := time.Now(); time.Since(start) < time.Duration(c.Rank())*c.turn; { // a sleep would slow the core
-		runtime.Gosched()
-	}
 	c.stage, c.last = preparing, time.Now()
 	return err
 }
@@ -122,13 +117,12 @@ func (c *clock) Gather(data, room []byte, lengths []int) error {
 	return c.Group.Gather(data, room, lengths)
 }
 
-func (j *job) collectLaps(m ranks.Message) error {
+func (j *job) collectLaps(ranks.Message) error {
 	all, err := j.Collect(ranks.Value(&j.clock.laps))
 	j.clock.laps, j.all = laps{}, make([]laps, len(all))
 	for rank := range all {
 		all[rank].Read(ranks.Value(&j.all[rank]))
 	}
-	m.Read(ranks.Value(&j.clock.turn))
 	return err
 }
 
@@ -138,9 +132,9 @@ type meanLaps struct {
 	sent, brought float64         // by all together
 }
 
-// takeLaps starts the count afresh, with a new turn.
-func (j *job) takeLaps(b *testing.B, turn time.Duration) (m meanLaps) {
-	dt.Check(b, j.Call("laps", ranks.Value(&turn)))
+// takeLaps starts the count afresh.
+func (j *job) takeLaps(b *testing.B) (m meanLaps) {
+	dt.Check(b, j.Call("laps"))
 	for _, l := range j.all {
 		pictures := float64(max(l.Pictures, 1))
 		for s, spent := range l.Times {

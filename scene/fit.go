@@ -35,7 +35,7 @@ type fit struct {
 	plain    bool    // there were too few different values to tell a fill value from data
 }
 
-const histogramBins = 4096
+const histogramBins = field.MostBins
 
 // fitField waits for the stream.
 func fitField(stream *cudamem.Stream, voxels *field.Field, log bool) (f fit, err error) {

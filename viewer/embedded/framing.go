@@ -36,7 +36,7 @@ func (v *Viewer) fitVisible() (err error) {
 	if p == nil || v.shows(Box) || !v.control.WantsHull() {
 		return nil
 	}
-	side := min(max(min(p.area.Dx(), p.area.Dy())/v.opts.Supersample/2, 64), 400)
+	side := min(max(min(p.area.Dx(), p.area.Dy())/v.opts.Supersample/2, 64), 256)
 	if v.opts.watched() && v.hasPages() { // which would keep the first picture waiting
 		return nil
 	}
@@ -64,17 +64,19 @@ type silhouettes struct {
 // outlines is what silhouettes are drawn with. It is kept, since a card is slow to register targets.
 type outlines struct {
 	target *render.Framebuffer
-	view   *scene.View
+	views  [3]*scene.View // side by side, so that one mapping and one reading serve all
 }
 
 func (o *outlines) reserve(sc *scene.Scene, side int) (err error) {
-	if o.view == nil {
-		o.view, err = sc.NewView()
+	for i := 0; i < len(o.views) && err == nil; i++ {
+		if o.views[i] == nil {
+			o.views[i], err = sc.NewView()
+		}
 	}
 	if err == nil && o.target == nil {
-		o.target, err = render.NewFramebuffer(render.FramebufferOptions{Width: side, Height: side, Depth: render.Depth24})
+		o.target, err = render.NewFramebuffer(render.FramebufferOptions{Width: len(o.views) * side, Height: side, Depth: render.Depth24})
 	}
-	return cmp.Or(err, o.target.Resize(side, side))
+	return cmp.Or(err, o.target.Resize(len(o.views)*side, side))
 }
 
 // hull looks at the whole scene, and again more closely if it found something small.
@@ -121,10 +123,12 @@ func (s *silhouettes) carve(middle mgl64.Vec3, radius float64) (points []mgl64.V
 	right, up, back := toEye.Rows()
 	depths := [2][]span{make([]span, s.side), make([]span, s.side)} // by column, and by row
 	var all span
-	for i, axis := range [...]mgl64.Vec3{right, up} {
-		if err := s.draw(middle, radius, axis, back, func(at, z int) { depths[i][at], all = depths[i][at].with(z), all.with(z) }); err != nil {
-			return nil, err
-		}
+	img, err := s.draw(middle, radius, [2]mgl64.Vec3{right, back}, [2]mgl64.Vec3{up, back}, [2]mgl64.Vec3{right, up})
+	if err != nil {
+		return nil, err
+	}
+	for i := range depths {
+		s.each(img, i, func(at, z int) { depths[i][at], all = depths[i][at].with(z), all.with(z) })
 	}
 	if all.end == 0 {
 		if all, err = s.flatDepth(middle, radius); err != nil {
@@ -140,7 +144,7 @@ func (s *silhouettes) carve(middle mgl64.Vec3, radius float64) (points []mgl64.V
 		}
 		near, far = near[:0], far[:0]
 	}
-	err = s.draw(middle, radius, right, up, func(x, y int) {
+	s.each(img, 2, func(x, y int) {
 		if y != last {
 			endRow()
 			last = y
@@ -151,7 +155,7 @@ func (s *silhouettes) carve(middle mgl64.Vec3, radius float64) (points []mgl64.V
 		far.add(image.Pt(x, min(a, b)), -1)
 	})
 	endRow()
-	return points, err
+	return points, nil
 }
 
 // chain is one side of the convex hull of points that come from left to right. No other point can touch a picture's edge.
@@ -173,30 +177,41 @@ func (c *chain) add(p image.Point, side int) {
 func (s *silhouettes) flatDepth(middle mgl64.Vec3, radius float64) (span, error) {
 	right, up, back := s.camera.ExactView().Mat3().Rows()
 	var level, slanted span
-	err := cmp.Or(
-		s.draw(middle, radius, right, up, func(_, y int) { level = level.with(y) }),
-		s.draw(middle, radius, right, up.Add(back).Normalize(), func(_, y int) { slanted = slanted.with(y) }))
+	img, err := s.draw(middle, radius, [2]mgl64.Vec3{right, up}, [2]mgl64.Vec3{right, up.Add(back).Normalize()})
+	if err != nil {
+		return span{}, err
+	}
+	s.each(img, 0, func(_, y int) { level = level.with(y) })
+	s.each(img, 1, func(_, y int) { slanted = slanted.with(y) })
 	depth := func(level, slanted int) int { return int(math.Sqrt2*float64(slanted-s.side/2)) - level + s.side }
 	a, b := depth(level.first, slanted.first), depth(level.end, slanted.end)
-	return span{min(a, b), max(a, b) + 1}, err
+	return span{min(a, b), max(a, b) + 1}, nil
 }
 
-// draw calls covered with each pixel that shows anything, counted along two directions, row by row.
-func (s *silhouettes) draw(middle mgl64.Vec3, radius float64, right, up mgl64.Vec3, covered func(x, y int)) error {
-	const faintest = 6 // of 255
-	toEye := mgl64.Mat3FromRows(right, up, right.Cross(up)).Mat4().Mul4(mgl64.Translate3D(-middle[0], -middle[1], -middle[2]))
+// draw gives a view for each pair of directions, which are its right and its up.
+func (s *silhouettes) draw(middle mgl64.Vec3, radius float64, axes ...[2]mgl64.Vec3) (*image.RGBA, error) {
 	r := float32(radius)
-	pane := scene.Pane{View: s.view, Viewport: image.Rect(0, 0, s.side, s.side), Camera: toEye, Projection: mgl32.Ortho(-r, r, -r, r, -2*r, 2*r)}
-	if err := cmp.Or(s.target.Bind(), s.target.Clear(mgl32.Vec4{}), s.scene.DrawPanes(s.stream, pane)); err != nil {
-		return err
+	var panes []scene.Pane
+	for i, a := range axes {
+		toEye := mgl64.Mat3FromRows(a[0], a[1], a[0].Cross(a[1])).Mat4().Mul4(mgl64.Translate3D(-middle[0], -middle[1], -middle[2]))
+		panes = append(panes, scene.Pane{
+			View: s.views[i], Viewport: image.Rect(i*s.side, 0, (i+1)*s.side, s.side), Camera: toEye, Projection: mgl32.Ortho(-r, r, -r, r, -2*r, 2*r),
+		})
 	}
-	img, err := s.target.ReadImage()
-	for y := 0; err == nil && y < s.side; y++ {
-		for x, row := 0, img.Pix[(s.side-1-y)*img.Stride:][:img.Stride]; len(row) >= 4; x, row = x+1, row[4:] {
+	if err := cmp.Or(s.target.Bind(), s.target.Clear(mgl32.Vec4{}), s.scene.DrawPanes(s.stream, panes...)); err != nil {
+		return nil, err
+	}
+	return s.target.ReadImage()
+}
+
+// each calls covered with every pixel of one view that shows anything, row by row from the bottom.
+func (s *silhouettes) each(img *image.RGBA, view int, covered func(x, y int)) {
+	const faintest = 6 // of 255
+	for y := range s.side {
+		for x, row := 0, img.Pix[img.PixOffset(view*s.side, s.side-1-y):][:4*s.side]; len(row) >= 4; x, row = x+1, row[4:] {
 			if binary.LittleEndian.Uint32(row) != 0 && max(row[0], row[1], row[2], row[3]) >= faintest {
 				covered(x, y)
 			}
 		}
 	}
-	return err
 }

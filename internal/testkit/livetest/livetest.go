@@ -54,7 +54,8 @@ func Python(t testing.TB, module string) []string {
 	find, _ := interpreters.LoadOrStore(module, sync.OnceValue(func() string {
 		for _, python := range []string{"/usr/bin/python3", "python3", filepath.Join(filepath.Dir(Source("live")), ".tools/jax/bin/python")} {
 			if exec.Command(python, "-c", "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))", module).Run() == nil {
-				return python
+				path, _ := exec.LookPath(python) // mpirun puts its own folder first on PATH
+				return path
 			}
 		}
 		return ""

@@ -78,13 +78,13 @@ struct Survey {
     __device__ bool counts(float value) const { return value > above && value < below; }
 };
 
-// Calls f with each value that counts along one thread's column, and its place. The
+// Calls f with each value that counts of one thread's share of a column, and its place. The
 // offsets within the boxes vary, so that a periodic pattern does not hide.
 template <bool All = false, class F> static __device__ void each_voxel(cudaTextureObject_t nearest, const Survey &s, F f) {
     const int3 t = thread_position();
     const int x = s.first.x / s.stride + t.x, y = s.first.y / s.stride + t.y;
     if (x * s.stride >= s.end.x || y * s.stride >= s.end.y) return;
-    for (int z = s.first.z / s.stride; z * s.stride < s.end.z; z++) {
+    for (int z = s.first.z / s.stride + t.z; z * s.stride < s.end.z; z += gridDim.z * blockDim.z) {
         const int3 p = make_int3(min(x * s.stride + (y + z) % s.stride, s.size.x - 1), min(y * s.stride + (x + z) % s.stride, s.size.y - 1),
                                  min(z * s.stride + (x + 2 * y) % s.stride, s.size.z - 1));
         if (p.x < s.first.x || p.y < s.first.y || p.z < s.first.z || p.x >= s.end.x || p.y >= s.end.y || p.z >= s.end.z) continue;
@@ -108,17 +108,33 @@ __global__ void find_extent(unsigned *ranks, cudaTextureObject_t nearest, Survey
     if (greatest > ranks[1]) atomicMax(&ranks[1], greatest);
 }
 
+constexpr int most_bins = 4096;
+
 // Counts each value in the nearest of bins evenly spaced from low, the ends
 // taking what lies beyond. Equal neighbours share one atomic operation.
 __global__ void count_values(unsigned *counts, int bins, cudaTextureObject_t nearest, Survey survey, double low, double per_value) {
+    unsigned *own = counts;
+#ifdef __CUDA_ARCH__
+    // Most values fall in a few bins, for which all the card's threads would queue.
+    __shared__ unsigned near_counts[most_bins];
+    const int thread = threadIdx.y * blockDim.x + threadIdx.x, threads = blockDim.x * blockDim.y;
+    for (int i = thread; i < bins; i += threads) near_counts[i] = 0;
+    own = near_counts;
+    __syncthreads();
+#endif
     int bin = 0;
     unsigned run = 0;
     each_voxel(nearest, survey, [&](float value, float, float, float) {
         const int next = (int)fminf(fmaxf((value - low) * per_value + .5, 0.f), bins - 1);
-        if (next != bin && run) atomicAdd(&counts[bin], run), run = 0;
+        if (next != bin && run) atomicAdd(&own[bin], run), run = 0;
         bin = next, run++;
     });
-    if (run) atomicAdd(&counts[bin], run);
+    if (run) atomicAdd(&own[bin], run);
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+    for (int i = thread; i < bins; i += threads)
+        if (own[i]) atomicAdd(&counts[i], own[i]);
+#endif
 }
 
 // Sums how many values count, and their squared differences from a neighbour

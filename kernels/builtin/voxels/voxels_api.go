@@ -14,17 +14,18 @@ import (
 
 // The constants of voxels.cu and its headers.
 const (
-	U8  = 1
-	I8  = 2
-	U16 = 3
-	I16 = 4
-	U32 = 5
-	I32 = 6
-	F16 = 7
-	F32 = 8
-	U64 = 9
-	I64 = 10
-	F64 = 11
+	U8       = 1
+	I8       = 2
+	U16      = 3
+	I16      = 4
+	U32      = 5
+	I32      = 6
+	F16      = 7
+	F32      = 8
+	U64      = 9
+	I64      = 10
+	F64      = 11
+	MostBins = 4096
 )
 
 // Box is struct Box.

@@ -14,6 +14,9 @@ import (
 // MaxSurveyed is the most voxels that a fit looks at; larger fields are sampled.
 var MaxSurveyed = 1 << 24
 
+// MostBins is the most that a survey counts in.
+const MostBins = voxels.MostBins
+
 // Survey takes statistics of a field's values on the device. Each waits for the stream.
 type Survey struct {
 	Voxels int  // that are picked, whether they count or not

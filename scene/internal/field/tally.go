@@ -52,7 +52,12 @@ func (t tally) launch(stream *cudamem.Stream, f *Field, counts core.Region, part
 	s, texture, picked, n := (*core.Stream)(stream), f.Sampler(false), t.Picked, t.Numbers
 	picked.First, picked.End, picked.Shift = space.Int3(part.Min), space.Int3(part.Max), Floats(minus(at, part.Min))
 	picks := func(axis int) int { return part.Size()[axis]/int(picked.Stride) + 2 }
-	switch grid := core.Over(picks(0), picks(1)); t.Kind {
+	// One thread a column would leave a card waiting for each voxel.
+	shares := 1
+	if f.stage.Device.Properties().CUDA && t.Kind != listCodes {
+		shares = min((picks(2)+31)/32, 8)
+	}
+	switch grid := core.Over(picks(0), picks(1), shares).Block(32, 8, 1); t.Kind {
 	case findExtent:
 		return voxels.FindExtent(s, grid, counts, texture, picked)
 	case countValues:
