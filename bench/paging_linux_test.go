@@ -2,9 +2,7 @@ package bench
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -156,9 +154,6 @@ func BenchmarkPagedFlight(b *testing.B) {
 		memory[round][0], memory[round][1] = memoryInUse(c.Device())
 	}
 	b.Logf("sharp after %.2f s at the stops", stops)
-	if os.Getenv("DUMP") != "" {
-		_ = os.WriteFile(os.Getenv("DUMP"), fmt.Appendf(nil, "%.1f\n%.1f\n", frames, kernels), 0o600)
-	}
 	slices.Sort(frames)
 	slices.Sort(kernels)
 	seconds := func(work string, result, most float64) benchrow.Row {
