@@ -152,7 +152,7 @@ func (w twins) agree(what string, shots ...string) {
 }
 
 // steadied is the whole volumes' picture. Their light jumps where a gradient lies across the line of sight, so rounding
-// can change such a pixel by many levels. There it may take what they give with the camera moved by a hair.
+// can change such a pixel by many levels. Two of them may take what they give with the camera moved by one step of a card's filter.
 func (w twins) steadied(s shot, whole, parted pixels) pixels {
 	off := func(p pixels, i int) bool {
 		_, most := difference(pixels{1, 1, p.rgba[i : i+1]}, pixels{1, 1, parted.rgba[i : i+1]})
@@ -160,24 +160,19 @@ func (w twins) steadied(s shot, whole, parted pixels) pixels {
 	}
 	w.show(false)
 	defer w.show(true)
-	for try := range 6 {
+	for try, changed := 0, 0; try < 6 && changed < 2; try++ {
 		if _, most := difference(whole, parted); most <= 2 {
 			break
 		}
 		var hair mgl32.Vec3
-		hair[try/2] = float32(try%2*2-1) * 1e-4
+		hair[try/2] = float32(try%2*2-1) / 256
 		moved := w.draw(shot{s.view.Mul4(mgl32.Translate3D(hair.Elem())), s.projection, s.w, s.h})
 		for i := range whole.rgba {
-			if off(whole, i) && !off(moved, i) {
+			if changed < 2 && off(whole, i) && !off(moved, i) {
+				changed++
 				w.Logf("pixel %d of the whole volume goes from %v to %v for a hair", i, whole.rgba[i], moved.rgba[i])
 				whole.rgba[i] = moved.rgba[i]
 			}
-		}
-	}
-	for i := range whole.rgba {
-		if off(whole, i) {
-			w.Logf("pixel %d, %d is %v, want %v", i%s.w, i/s.w, parted.rgba[i], whole.rgba[i])
-			break
 		}
 	}
 	return whole

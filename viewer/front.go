@@ -3,14 +3,13 @@
 package viewer
 
 import (
-	"image"
-
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/interop"
 	"github.com/go-cugl/cugl/render"
 	"github.com/go-cugl/cugl/scene"
 	"github.com/go-cugl/cugl/viewer/embedded"
 	"github.com/go-gl/mathgl/mgl64"
+	"image"
 )
 
 var (

@@ -69,7 +69,8 @@ func newTunnel(stream *cudamem.Stream, cells cudamem.Size, b body, pitch, reynol
 	module := must(kernels.LoadFS(d, files, "tunnel.cu"))
 	vectors := func(n int) *cudamem.Buffer[mgl32.Vec3] { return must(cudamem.NewBuffer[mgl32.Vec3](d, n)) }
 	scalars := func(n int) *cudamem.Buffer[float32] { return must(cudamem.NewBuffer[float32](d, n)) }
-	steps, tracers := max(cells.H/16, 2), 12*cells.H
+	// The force on the body swings from one step to the next, so a frame takes the mean of an even number.
+	steps, tracers := 2*max(cells.H/32, 1), 12*cells.H
 	t := &tunnel{
 		body: b, pitch: pitch, reynolds: reynolds, cells: cells, steps: steps, stream: stream,
 		world: world{size: [3]int32{int32(cells.W), int32(cells.H), int32(cells.D)}, travel: wind * float32(steps)},
