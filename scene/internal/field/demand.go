@@ -20,7 +20,7 @@ type demand struct {
 	began   uint32
 	listed  *cudamem.Pinned[uint32]
 	inUse   int
-	partly bool // only some of the cells that must be seen again are open
+	partly  bool // only some of the cells that must be seen again are open
 	missing []int
 
 	// bias enlarges the pixels where the pool cannot hold the bricks that they need.

@@ -70,7 +70,9 @@ func layoutFor(levels []Level, side, voxels int, longest [3]int) (l layout) {
 	// Of the shapes near a cube, in which positions keep the most digits, it takes the one that wastes least.
 	wanted := min(voxels/product(l.pitch), first)
 	edge := math.Cbrt(float64(wanted * product(l.pitch)))
-	about := func(axis int) int { return max(min(int(edge)/l.pitch[axis], wanted, longest[axis]/l.pitch[axis], parts.SlotMask), 1) }
+	about := func(axis int) int {
+		return max(min(int(edge)/l.pitch[axis], wanted, longest[axis]/l.pitch[axis], parts.SlotMask), 1)
+	}
 	for x := (about(0) + 1) / 2; x <= about(0); x++ {
 		for y := (about(1) + 1) / 2; y <= about(1); y++ {
 			z := min((wanted+x*y-1)/(x*y), voxels/product(l.pitch)/(x*y), longest[2]/l.pitch[2], parts.SlotMask)
