@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/go-cugl/cugl/cmd/cugl/internal/attach"
@@ -122,20 +121,19 @@ func TestMPIAttachJoinsMachines(t *testing.T) {
 	}
 }
 
-// The solver holds its fourth frame until it has SIGUSR1, and then runs on.
+// The solver holds its fourth frame until a file is there, and then runs on.
 const heldSolver = `
-import importlib, signal, sys, threading
+import importlib, os, sys, time
 sys.path.insert(0, sys.argv[1])
 import scroll
-xp, side, resumed = importlib.import_module(sys.argv[2]), int(sys.argv[3]), threading.Event()
-signal.signal(signal.SIGUSR1, lambda *_: resumed.set())
+xp, side = importlib.import_module(sys.argv[2]), int(sys.argv[3])
 publish = scroll.cugl_live.publish
 def held(*args, step, **others):
     publish(*args, step=step, **others)
     if step == 3:
         print("held", flush=True)
-        while not resumed.wait(0.05):
-            pass
+        while not os.path.exists(sys.argv[4]):
+            time.sleep(0.05)
 scroll.cugl_live.publish = held
 scroll.solve(xp, side, 0)
 `
@@ -149,8 +147,9 @@ func TestMPIAttachToTheDemo(t *testing.T) {
 				rarest = library
 			}
 			livetest.PrivateFolder(t)
+			resume := filepath.Join(t.TempDir(), "resume")
 			solver := mpitest.Command(t, c.ranks, append(livetest.Python(t, rarest),
-				"-c", heldSolver, filepath.Dir(livetest.Source("demos/attach/scroll.py")), library, fmt.Sprint(c.side))...)
+				"-c", heldSolver, filepath.Dir(livetest.Source("demos/attach/scroll.py")), library, fmt.Sprint(c.side), resume)...)
 			solver.Stderr = os.Stderr
 			lines := bufio.NewScanner(devicetest.Must(solver.StdoutPipe()))
 			devicetest.Check(t, solver.Start())
@@ -164,7 +163,7 @@ func TestMPIAttachToTheDemo(t *testing.T) {
 			args := words("attach scroll --size 320x240 --range 0:1")
 			checkAlike(t, "the held frame", onRanks(t, c.ranks).Picture(t, args...), noDisplay.Picture(t, args...))
 
-			devicetest.Check(t, solver.Process.Signal(syscall.SIGUSR1))
+			devicetest.Check(t, os.WriteFile(resume, nil, 0o600))
 			folder := t.TempDir()
 			if r := onRanks(t, c.ranks).Run(t, append(args, "--record", folder+"/%d.png", "--frames", "6", "--timeout", "30s")...); r.Exit != 0 {
 				t.Fatalf("%+v", r)
