@@ -25,7 +25,7 @@ func TestAPagedFileGivesThePictureOfAWholeOne(t *testing.T) {
 	one, other := ringsFile(t, 1), ringsFile(t, 2)
 	for memory, args := range map[string][]string{"200K": {one}, "0.2 MiB": {one, "--panes", "x,3d"}, "400k": {one, other}} {
 		args = append([]string{"render", "--size", "96x72"}, args...)
-		got, want := noDisplay.Picture(t, append(args, "--memory", memory)...), noDisplay.Picture(t, append(args, "--memory", "1G")...)
+		got, want := noDisplay.Picture(t, append(args, "--memory", memory)...), noDisplay.Picture(t, args...)
 		for i := range want.Pix {
 			if math.Abs(float64(got.Pix[i])-float64(want.Pix[i])) > 2 || i == 0 && drawnShare(want) < 0.05 {
 				t.Fatalf("%v: byte %d is %d, want %d", args, i, got.Pix[i], want.Pix[i])

@@ -223,6 +223,10 @@ func (s *show) withViewer(use func(*viewer.Viewer) error) error {
 		return err
 	}
 	v.Framing().Visible = s.picture.view == nil
+	// One picture gains nothing from caches, and without them it is the one that pages and ranks give.
+	if err := v.Scene().SetCaching(s.film == nil || s.film.isSequence()); err != nil {
+		return errors.Join(err, v.Close())
+	}
 	// The state belongs with the frames that are kept of a film that was cut short.
 	if err = use(v); err == nil || s.film != nil && s.film.drawn.Pix != nil || s.film == nil && errors.Is(err, errInterrupted) {
 		err = errors.Join(err, s.writeState(v))
