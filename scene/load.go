@@ -41,10 +41,11 @@ type volumeFile struct {
 	inverted bool
 	labels   []volume.Label
 
-	memory int // of a paged volume
-	cancel func() error
-	damage error  // that went into its coarse levels
-	key    string // by which the ranks of a split one find the file
+	memory   int // of a paged volume
+	thorough bool
+	cancel   func() error
+	damage   error  // that went into its coarse levels
+	key      string // by which the ranks of a split one find the file
 }
 
 // LoadVolume adds a file's first frame, placed by its affine. A volume that is

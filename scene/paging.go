@@ -20,6 +20,9 @@ type PageOptions struct {
 	Labels, Values bool
 	// Always pages a volume that would fit too, so that a pyramid shows before it has been read.
 	Always bool
+	// Thorough finds the automatic range and the labels from every voxel, as for a whole volume, which
+	// reads the file several times. Otherwise past 512³ voxels they come from a coarse level.
+	Thorough bool
 	// Cancel, if set, is called before each brick is read, from any goroutine. An error from it counts as damage, so it ends a Draw that waits.
 	Cancel func() error
 }
@@ -56,7 +59,7 @@ func (s *Scene) pageVolume(stream *cudamem.Stream, file *volume.File, opts PageO
 	if err != nil {
 		return nil, err
 	}
-	v.file.memory, v.file.cancel = pool, opts.Cancel
+	v.file.memory, v.file.thorough, v.file.cancel = pool, opts.Thorough, opts.Cancel
 	if err = v.page(stream, 0); err == nil {
 		return v, nil
 	}
@@ -74,7 +77,7 @@ func (v *Volume) page(stream *cudamem.Stream, frame int) error {
 		return err
 	}
 	cancel := v.file.cancel
-	from := field.Source{Element: fileTypes[h.Type].element, Close: pyramid.Close, Read: func(level int, box field.Box, data []byte) error {
+	from := field.Source{Element: fileTypes[h.Type].element, Thorough: v.file.thorough, Close: pyramid.Close, Read: func(level int, box field.Box, data []byte) error {
 		if cancel != nil && cancel() != nil {
 			return cancel()
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-cugl/cugl/cudamem"
 	"github.com/go-cugl/cugl/internal/testkit/devicetest"
+	"github.com/go-cugl/cugl/scene/internal/field"
 	"github.com/go-cugl/cugl/volume"
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/go-gl/mathgl/mgl64"
@@ -18,7 +19,7 @@ import (
 
 func TestPaging(t *testing.T) {
 	each(t, pagedPicturesAreTheWholeOnes, pagedTypesAndLabels, pagedChannelsMix, progressivePagesSharpen, aLongAxisIsPaged, pagedVolumesRefuse,
-		aDamagedChunkLeavesTheRest)
+		aDamagedChunkLeavesTheRest, aThoroughFitIsTheWholeOne)
 }
 
 // paged has room for under a sixth of each sample's bricks, with their aprons.
@@ -196,4 +197,20 @@ func aDamagedChunkLeavesTheRest(r *rig) {
 		r.Errorf("a damaged voxel is %v (%v)", hit.Value, err)
 	}
 	devicetest.Refused(r, r.scene.Draw(r.stream, s.view, s.projection), volume.ErrCorrupt, "14")
+}
+
+func aThoroughFitIsTheWholeOne(r *rig) {
+	defer func(most int) { field.MaxStreamed = most }(field.MaxStreamed)
+	field.MaxStreamed = 1000
+	file := wordSample(r.T, 1).open(r.T)
+	fitted := func(opts PageOptions) [2]float64 {
+		v := must(r.scene.PageVolume(r.stream, file, opts))
+		defer func() { ok(v.Close()) }()
+		r.draw(partsShots()["outside"])
+		return v.Range()
+	}
+	want, quick := fitted(PageOptions{}), fitted(PageOptions{Memory: 2*partsSize.Len() - 2})
+	if got := fitted(PageOptions{Memory: 2*partsSize.Len() - 2, Thorough: true}); got != want || quick == want {
+		r.Errorf("the thorough range is %v and the overview's %v; want only the first to be %v", got, quick, want)
+	}
 }

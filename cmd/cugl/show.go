@@ -322,7 +322,7 @@ func (s *show) showFiles(paths []string) error {
 		if s.film == nil {
 			stage.rate = seriesRate
 		} else {
-			stage.cancel = interrupted
+			stage.saving, stage.cancel = true, interrupted
 		}
 		saved := s.picture.savedLayers()
 		err := s.fill(stage, sources, saved)

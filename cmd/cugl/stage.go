@@ -18,6 +18,7 @@ type stage struct {
 	viewer     *viewer.Viewer
 	rate       float64                     // at which a time series plays
 	spare      func(inputs []string) error // refuses files that an output would replace
+	saving     bool                        // nobody is waiting to see a first picture
 	cancel     func() error                // gives up a saved picture that waits for a paged file
 	simulation func() error                // closes it; nil if there is none
 
@@ -72,7 +73,7 @@ func (s *stage) loadVolume(from *source, in input) (*actor, error) {
 	err := in.read(func() error {
 		memory, err := s.roomFor(in)
 		if err == nil {
-			a.volume, err = v.Scene().PageVolume(v.Stream(), in.File, scene.PageOptions{Memory: memory, Labels: labels, Values: !labels, Cancel: s.cancel})
+			a.volume, err = v.Scene().PageVolume(v.Stream(), in.File, scene.PageOptions{Memory: memory, Labels: labels, Values: !labels, Thorough: s.saving, Cancel: s.cancel})
 		}
 		return err
 	})

@@ -24,7 +24,7 @@ const (
 	bufferBytes, mostBuffers = 96 << 20, 1024
 )
 
-// MaxStreamed is the most voxels that a survey of a paged field reads through. Of more it takes the overview.
+// MaxStreamed is the most voxels that a survey of a paged field reads through, unless its source is Thorough. Of more it takes the overview.
 var MaxStreamed = 1 << 27
 
 // Level is one resolution of a Source.
@@ -37,6 +37,8 @@ type Level struct {
 type Source struct {
 	Levels  []Level // from the finest to a single voxel
 	Element *core.Element
+	// Thorough has surveys read the finest level, however large.
+	Thorough bool
 	// Read is safe for concurrent use. Beyond the level, the nearest voxel repeats.
 	// Where it fails, it has filled in what it could.
 	Read  func(level int, box Box, data []byte) error
@@ -127,7 +129,7 @@ func (f *Field) Overview() *Field {
 
 // surveyed is the field that statistics come from.
 func (f *Field) surveyed() *Field {
-	if product(f.size) > MaxStreamed {
+	if f.Pages != nil && !f.Pages.source.Thorough && product(f.size) > MaxStreamed {
 		return f.Overview()
 	}
 	return f
